@@ -75,7 +75,7 @@ enum roce_opcode {
 };
 
 enum roce_wr_flags {
-	ROCE_SIGNALLED	= 1 << 0,	/* asks for an ACK; the CQE is the card's choice */
+	ROCE_SIGNALLED	= 1 << 0,	/* only for the card: every message is acknowledged */
 	ROCE_SOLICITED	= 1 << 1,
 	ROCE_READ_FENCE	= 1 << 2,	/* waits for earlier reads and atomics */
 	ROCE_FULL_FENCE	= 1 << 3,	/* waits for everything earlier */
@@ -290,6 +290,7 @@ struct roce_engine {
 
 	/* The engine's own. */
 	struct roce_qp *busy;
+	bool kicked;
 	struct roce_frame *looped;
 	struct roce_frame **looped_tail;
 };
