@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Functions for scripts that run in a guest.
+
+die() {
+	echo "$*" >&2
+	exit 1
+}
+
+# await WHAT COMMAND...: repeats COMMAND until it succeeds, for at most AWAIT_SECONDS.
+await() {
+	local what=$1 limit=${AWAIT_SECONDS:-60} started=$SECONDS
+	shift
+	until "$@"; do
+		((SECONDS - started < limit)) || die "waited $limit s for $what"
+		sleep 0.1
+	done
+}
+
+# check_loaded MODULE ours|intree: the running MODULE is the very file that should be running.
+check_loaded() {
+	local module=$1 driver=$2 file note loaded
+	file=$(modinfo -n "$module")
+	case $driver:$file in
+	ours:*/updates/* | intree:*/kernel/drivers/*) ;;
+	*) die "$module comes from $file, which is not the '$driver' driver" ;;
+	esac
+	note=$(od -An -v -tx1 -j16 "/sys/module/$module/notes/.note.gnu.build-id")
+	loaded=${note//[[:space:]]/}
+	if [[ $file == *.xz ]]; then
+		xz -dc "$file" >/run/lab/module.ko
+		file=/run/lab/module.ko
+	fi
+	[[ $(readelf -n "$file") == *"Build ID: $loaded"* ]] ||
+		die "the loaded $module (build $loaded) is not $(modinfo -n "$module")"
+}
+
+# gid_index ADDRESS [TYPE]: prints the index of ADDRESS's GID. TYPE is v2 (the default) or v1.
+gid_index() {
+	local port=/sys/class/infiniband/$LAB_IBDEV/ports/1 wanted=$1 index gid type
+	if [[ $wanted == *.* ]]; then
+		# shellcheck disable=SC2086 # the four bytes become four arguments
+		printf -v wanted '0000:0000:0000:0000:0000:ffff:%02x%02x:%02x%02x' ${wanted//./ }
+	fi
+	for ((index = 0; index < 32; index++)); do
+		{ read -r gid <"$port/gids/$index"; } 2>/dev/null || continue
+		[[ $gid == "$wanted" ]] || continue
+		read -r type <"$port/gid_attrs/types/$index"
+		[[ $type == *"${2:-v2}" ]] || continue
+		echo "$index"
+		return
+	done
+	return 1
+}
+
+port_is() {
+	[[ $(<"/sys/class/infiniband/$LAB_IBDEV/ports/1/state") == *": $1" ]]
+}
+
+find_ibdev() {
+	local devices=(/sys/class/infiniband/*)
+	LAB_IBDEV=${devices[0]##*/}
+	[[ -e ${devices[0]}/ports/1/state ]]
+}
+
+find_gid() {
+	LAB_GID=0
+	[[ $LAB_NIC == siw ]] || LAB_GID=$(gid_index "$LAB_ADDR")
+}
+
+# Waits until the RDMA port can carry traffic, and sets LAB_IBDEV and LAB_GID.
+await_port() {
+	await "$LAB_RDMA_MODULE to make an RDMA device" find_ibdev
+	await "the port of $LAB_IBDEV to become ACTIVE" port_is ACTIVE
+	await "the GID of $LAB_ADDR" find_gid
+	export LAB_IBDEV LAB_GID
+}

@@ -1,0 +1,137 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Builds from the checkout into the cache: our modules, other modules, and the models."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from . import cache, root
+from .errors import LabError
+from .kernels import Kernel
+
+MODULE_SOURCES = ("Makefile", "Kbuild", "dkms.conf", "compat", "common", "iidc", "bnxt_re", "kunit")
+_LAB_SCRIPTS = ("lab", "test", "demo", "lint", "bench")
+JOBS = f"-j{len(os.sched_getaffinity(0))}"
+
+
+def module_sources() -> cache.Snapshot:
+    if not (cache.CHECKOUT / "Kbuild").exists():
+        raise LabError("this checkout has no driver to build: use --driver intree")
+    scripts = sorted((cache.CHECKOUT / "scripts").iterdir())
+    helpers = [f"scripts/{path.name}" for path in scripts if path.name not in _LAB_SCRIPTS]
+    return cache.Snapshot(cache.CHECKOUT, [*MODULE_SOURCES, *helpers])
+
+
+def make_modules(folder: Path, kernel: Kernel, *arguments: str) -> list[str]:
+    """The command that builds a copy of the module sources."""
+    return root.get().command(
+        "make", "-C", folder, JOBS, f"KDIR={kernel.headers}", f"KMODULES={kernel.modules}", *arguments
+    )
+
+
+@contextmanager
+def _workshop(sources: cache.Snapshot, tracked: tuple[str, ...], *context: str) -> Iterator[Path]:
+    """A folder with SOURCES and the objects of earlier builds that differ in TRACKED files only."""
+    others = [b"" if name.endswith(tracked) else data for name, (data, _) in sources.files.items()]
+    folder = cache.entry("workshop", cache.digest(*context, *sources.files, *others), lambda _: None)
+    with open(folder / ".in-use", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        sources.write(folder)
+        yield folder
+
+
+def _collect_modules(workshop: Path, folder: Path) -> None:
+    for name in (workshop / "modules.order").read_text().split():
+        module = workshop / Path(name).with_suffix(".ko")
+        # Debug information would only slow the guest's loading; the workshop keeps it.
+        cache.step(folder, root.get().command("strip", "-g", module, "-o", folder / module.name))
+
+
+def modules(kernel: Kernel, kunit: bool = False) -> Path:
+    """Our modules, as FOLDER/updates/NAME.ko."""
+    sources = module_sources()
+    if not kunit:
+        sources.files = {n: f for n, f in sources.files.items() if not n.startswith("kunit/")}
+    arguments = ["KUNIT=1"] if kunit else []
+
+    def build(folder: Path) -> None:
+        (folder / "updates").mkdir()
+        with _workshop(sources, (".c", ".h"), kernel.identity, *arguments) as workshop:
+            cache.step(folder, make_modules(workshop, kernel, *arguments))
+            _collect_modules(workshop, folder / "updates")
+            shutil.copy(workshop / "Module.symvers", folder)
+
+    key = cache.digest(kernel.identity, sources.key(), *arguments)
+    return cache.entry("modules", key, build, f"our modules for {kernel.release}")
+
+
+def module_index(kernel: Kernel, ours: Path) -> Path:
+    """What depmod makes of the kernel's modules and OURS. It is slow, and seldom changes."""
+    lab_root = root.get()
+    files = sorted((ours / "updates").glob("*.ko"))
+    described = subprocess.run(
+        lab_root.command("modinfo", *files), capture_output=True, text=True, check=True
+    ).stdout.splitlines()
+    facts = [line for line in described if line.startswith(("name", "alias", "depends", "softdep"))]
+
+    def build(folder: Path) -> None:
+        staging = folder / "lib/modules" / kernel.release
+        staging.mkdir(parents=True)
+        (staging / "updates").symlink_to(ours / "updates")
+        for name in ("kernel", "modules.order", "modules.builtin", "modules.builtin.modinfo"):
+            (staging / name).symlink_to(kernel.modules / name)
+        cache.step(folder, lab_root.command("depmod", "-b", folder, kernel.release))
+        for path in staging.iterdir():
+            if not path.is_symlink():
+                path.rename(folder / path.name)
+        shutil.rmtree(folder / "lib")
+
+    return cache.entry("index", cache.digest(kernel.identity, *facts), build, "the module index")
+
+
+def external_module(kernel: Kernel, source: Path) -> Path:
+    """The modules of the Kbuild folder SOURCE, as FOLDER/NAME.ko."""
+    if not any((source / name).is_file() for name in ("Kbuild", "Makefile")):
+        raise LabError(f"{source} has neither a Kbuild nor a Makefile")
+    sources = cache.Snapshot(source, ["."])
+
+    def build(folder: Path) -> None:
+        with _workshop(sources, (".c", ".h"), kernel.identity) as workshop:
+            make = ("make", "-C", str(kernel.headers), JOBS, f"M={workshop}", "modules")
+            cache.step(folder, root.get().command(*make))
+            _collect_modules(workshop, folder)
+
+    key = cache.digest(kernel.identity, sources.key())
+    return cache.entry("kmod", key, build, f"{source.name} for {kernel.release}")
+
+
+def model(sanitize: bool) -> Path:
+    lab_root = root.get()
+    sources = cache.Snapshot(cache.CHECKOUT / "lab/model", ["."])
+    arguments = ["SANITIZE=1"] if sanitize else []
+
+    def build(folder: Path) -> None:
+        with _workshop(sources, (".c",), lab_root.folder.name, *arguments) as workshop:
+            output = workshop / "objects"
+            make = lab_root.command("make", "-C", workshop, JOBS, f"O={output}", *arguments)
+            cache.step(folder, make)
+            shutil.copy(output / "nicmodel", folder)
+
+    key = cache.digest(lab_root.folder.name, sources.key(), *arguments)
+    return cache.entry("model", key, build, "the models") / "nicmodel"
+
+
+def program(source: Path, *flags: str) -> Path:
+    """One C file, compiled for the root, and so for guests too."""
+    lab_root = root.get()
+
+    def build(folder: Path) -> None:
+        gcc = ("gcc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", str(folder / source.stem))
+        cache.step(folder, lab_root.command(*gcc, source, *flags))
+
+    key = cache.digest(lab_root.folder.name, source.read_bytes(), *flags)
+    return cache.entry(f"program-{source.stem}", key, build) / source.stem
