@@ -2,6 +2,9 @@
 # shellcheck shell=bash
 # Functions for scripts that run in a guest.
 
+# shellcheck disable=SC2034 # the storage scripts use these
+NVME_NQN=nqn.2014-08.org.example:lab NVME_PORT=4420 NFS_PORT=20049
+
 die() {
 	echo "$*" >&2
 	exit 1

@@ -29,7 +29,9 @@ def files(kernel: Kernel) -> Path:
             cache.step(folder, strip)
             return
         packed = folder / "vmlinux.zst"
-        packed.write_bytes(_payload((lab_root.tree / f"boot/vmlinuz-{kernel.release}").read_bytes()))
+        packed.write_bytes(
+            _payload((lab_root.tree / f"boot/vmlinuz-{kernel.release}").read_bytes())
+        )
         cache.step(folder, lab_root.command("zstd", "-qd", "--rm", packed))
         for index, module in enumerate(_load_order(kernel)):
             target = folder / f"modules/{index:02}-{Path(module).stem}"

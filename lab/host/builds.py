@@ -29,7 +29,13 @@ def module_sources() -> cache.Snapshot:
 def make_modules(folder: Path, kernel: Kernel, *arguments: str) -> list[str]:
     """The command that builds a copy of the module sources."""
     return root.get().command(
-        "make", "-C", folder, JOBS, f"KDIR={kernel.headers}", f"KMODULES={kernel.modules}", *arguments
+        "make",
+        "-C",
+        folder,
+        JOBS,
+        f"KDIR={kernel.headers}",
+        f"KMODULES={kernel.modules}",
+        *arguments,
     )
 
 
@@ -37,7 +43,9 @@ def make_modules(folder: Path, kernel: Kernel, *arguments: str) -> list[str]:
 def _workshop(sources: cache.Snapshot, tracked: tuple[str, ...], *context: str) -> Iterator[Path]:
     """A folder with SOURCES and the objects of earlier builds that differ in TRACKED files only."""
     others = [b"" if name.endswith(tracked) else data for name, (data, _) in sources.files.items()]
-    folder = cache.entry("workshop", cache.digest(*context, *sources.files, *others), lambda _: None)
+    folder = cache.entry(
+        "workshop", cache.digest(*context, *sources.files, *others), lambda _: None
+    )
     with open(folder / ".in-use", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         sources.write(folder)

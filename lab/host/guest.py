@@ -50,7 +50,9 @@ class Guest:
             ours = builds.modules(self._kernel)
             cached = [builds.module_index(self._kernel, ours), ours, *cached]
         layers = [f"/cache/{path.relative_to(cache.directory())}" for path in cached]
-        return ":".join(layers if self._kernel.debug else [*layers, f"/image{self._kernel.modules}"])
+        return ":".join(
+            layers if self._kernel.debug else [*layers, f"/image{self._kernel.modules}"]
+        )
 
     def _environment(self) -> str:
         spec = self.spec
@@ -101,7 +103,9 @@ class Guest:
         stdout = sys.stdout if self.spec.role == "guest" else sys.stderr
         for name, sink in (("stdout", stdout), ("stderr", sys.stderr)):
             unbuffered = open(sink.fileno(), "wb", closefd=False)  # noqa: SIM115
-            copier = streams.copy_until(pairs[name][0], f"\x1e{self._end_mark}".encode(), unbuffered)
+            copier = streams.copy_until(
+                pairs[name][0], f"\x1e{self._end_mark}".encode(), unbuffered
+            )
             self._output.append(copier)
 
     def _start_model(self, program: Path) -> None:

@@ -124,6 +124,9 @@ def _build(folder: Path) -> None:
     # The tree belongs to the user; the image, made from the archive, keeps Debian's owners.
     root = Root(folder)
     root.tree.mkdir()
-    cache.step(folder, ["tar", "-xf", archive, "-C", root.tree, "--no-same-owner", "./usr", "./etc", "./boot"])
+    cache.step(
+        folder,
+        ["tar", "-xf", archive, "-C", root.tree, "--no-same-owner", "./usr", "./etc", "./boot"],
+    )
     cache.step(folder, root.command("mkfs.erofs", "--quiet", "--tar=f", root.image, archive))
     archive.unlink()

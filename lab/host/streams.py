@@ -15,7 +15,9 @@ def _start(target: Callable[[], None]) -> threading.Thread:
     return thread
 
 
-def each_line(source: IO[bytes] | io.BufferedIOBase, take: Callable[[str], None]) -> threading.Thread:
+def each_line(
+    source: IO[bytes] | io.BufferedIOBase, take: Callable[[str], None]
+) -> threading.Thread:
     def read() -> None:
         with source, contextlib.suppress(ConnectionError):
             for line in source:
