@@ -39,6 +39,32 @@ static enum roce_verdict verdict_on(const uint8_t *frame, size_t length)
 	return verdict;
 }
 
+/* Two read requests of rping, as Linux's rxe sent them in the lab, ICRC included. */
+static void frames_of_rxe(void)
+{
+	static const char *const captures[] = {
+		"02000000000102000000000208004500003c4a2e400040116c7fc0000202c0000201efb812b7"
+		"002800000c00ffff0000001180df669b00005556b46200700000053c0000004064ddc6a4",
+		"02000000000102000000000286dd600000000028114020010db8000000000000000000000002"
+		"20010db8000000000000000000000001f45a12b7002800000c00ffff00000012802c40d90000"
+		"5651f92e4130000009980000004057d766ee",
+	};
+	static const uint32_t keys[] = { 0x53c, 0x998 }, psns[] = { 0xdf669b, 0x2c40d9 };
+	uint8_t frame[ROCE_MAX_FRAME];
+	struct roce_packet pkt;
+
+	for (size_t i = 0; i < COUNT(captures); i++) {
+		size_t length = strlen(captures[i]) / 2;
+
+		for (size_t at = 0; at < length; at++)
+			EXPECT(sscanf(captures[i] + 2 * at, "%2hhx", &frame[at]) == 1);
+		EXPECT(roce_parse(frame, length, &pkt) == ROCE_PARSED);
+		EXPECT(pkt.path.net == (i ? ROCE_V2_IPV6 : ROCE_V2_IPV4) && pkt.path.sgid[15] == 2);
+		EXPECT(pkt.traits == (PKT_READ | PKT_ONLY) && pkt.ack_request && pkt.psn == psns[i]);
+		EXPECT(pkt.remote.key == keys[i] && pkt.remote.length == 64 && !pkt.length);
+	}
+}
+
 static void round_trip(void)
 {
 	uint8_t frame[ROCE_MAX_FRAME], again[ROCE_MAX_FRAME];
@@ -124,6 +150,7 @@ static void nonsense_loses_no_request(void)
 
 int main(void)
 {
+	RUN(frames_of_rxe);
 	RUN(round_trip);
 	RUN(damage_is_noticed);
 	RUN(other_traffic_is_left_alone);
