@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The BCM57508 as the bus and the cable see it. */
+#include "../cable.h"
+#include "../loop.h"
+#include "bnxt.h"
+
+struct card card;
+struct board board;
+
+void *find_object(const struct table *table, u32 id, const char *what)
+{
+	void *object = table_get(table, id);
+
+	return breaks(RULE_UNKNOWN_OBJECT, !object, "there is no %s %u", what, id) ? NULL : object;
+}
+
+static uint64_t now(struct roce_engine *engine)
+{
+	return loop_now();
+}
+
+static void transmit(struct roce_engine *engine, const u8 *frame, size_t length)
+{
+	cable_send(frame, length);
+}
+
+static struct roce_qp *find_qp(struct roce_engine *engine, u32 qpn)
+{
+	struct qp *qp = table_get(&card.qps, qpn);
+
+	return qp ? &qp->roce : NULL;
+}
+
+static const struct roce_ops roce_ops = {
+	.now = now,
+	.transmit = transmit,
+	.owns_address = owns_address,
+	.find_qp = find_qp,
+	.next_send = sq_next,
+	.next_recv = rq_next,
+	.send_done = sq_done,
+	.recv_done = rq_done,
+	.check = key_check,
+	.read = key_read,
+	.write = key_write,
+	.local = key_local_operation,
+	.invalidate = key_remote_invalidate,
+	.event = qp_event,
+};
+
+static void power_on(const u8 *mac)
+{
+	board = (struct board){
+		.features = {
+			.register_allocates = true,
+			.msn_table = true,
+			.optimize_modify = true,
+			.min_rnr_at_rts = true,
+			.extended_stats = true,
+			.relaxed_ordering = true,
+		},
+		.coalesce = true,
+	};
+	memcpy(board.mac, mac, MAC_SIZE);
+	roce_init(&board.engine, &roce_ops);
+}
+
+static void renew(struct table *table, u32 first, u32 limit)
+{
+	table_release(table);
+	table_init(table, first, limit);
+}
+
+void card_forget_roce(void)
+{
+	for (u32 qpn = 0; card.qps.count && qpn < card.qps.limit; qpn++)
+		if (find_qp(&board.engine, qpn))
+			roce_qp_destroy(find_qp(&board.engine, qpn));
+	for (u32 id = 0; id < MAX_RINGS; id++)
+		if (get_ring(id, RING_NQ))
+			get_ring(id, RING_NQ)->users = 0;
+	/* QP 1 is the GSI's, and no key is 0. */
+	renew(&card.qps, 2, MAX_QPS + 2);
+	renew(&card.keys, 1, MAX_KEYS + 1);
+	renew(&card.cqs, 0, MAX_CQS);
+	renew(&card.srqs, 0, MAX_SRQS);
+	renew(&card.ahs, 0, MAX_AHS);
+	memset(card.gids, 0, sizeof(card.gids));
+	card.deferred = NULL;
+	card.roce_stats = NULL;
+	card.initialized = false;
+}
+
+void card_reset(void)
+{
+	struct table *tables[] = {
+		&card.qps, &card.keys, &card.cqs, &card.srqs, &card.ahs,
+		&card.rings, &card.stats, &card.vnics, &card.filters,
+	};
+
+	card_forget_roce();
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		table_release(tables[i]);
+	card = (struct card){ .event_ring = HWRM_NO_RING };
+	card_forget_roce();
+	table_init(&card.rings, 0, MAX_RINGS);
+	table_init(&card.stats, 0, MAX_STATS);
+	table_init(&card.vnics, 0, MAX_VNICS);
+	table_init(&card.filters, 0, MAX_FILTERS);
+	fault_forget_held();
+}
+
+u64 card_run(void)
+{
+	u64 deadline;
+
+	do {
+		deadline = roce_run(&board.engine);
+	} while (qp_run_deferred());
+	update_roce_stats();
+	return deadline;
+}
+
+static u64 bar_read(unsigned int bar, u64 offset, unsigned int size)
+{
+	if (bar == BAR_REGISTERS && offset == REG_FIRMWARE_STATUS)
+		return FIRMWARE_HEALTHY;
+	/* The windows onto the chip's inner registers show zeros. */
+	if (bar == BAR_MSIX || (bar == BAR_REGISTERS && offset >= REG_WINDOWS))
+		return 0;
+	return breaks(RULE_REGISTER, true, "read of BAR %u at %#llx", bar, offset) ? ~0ull : 0;
+}
+
+static bool register_write(u64 offset, u32 value)
+{
+	if (offset < HWRM_WINDOW_SIZE) {
+		/* Only the first request comes whole, before the driver knows of short ones. */
+		memcpy(card.window + offset, &value, sizeof(value));
+	} else if (offset == REG_HWRM_TRIGGER) {
+		hwrm_trigger();
+	} else if (offset >= REG_CMDQ_MAILBOX && offset <= REG_CMDQ_PRODUCER) {
+		cmdq_mailbox_write(offset, value);
+	} else if (offset == REG_CMDQ_TRIGGER && value == 1) {
+		cmdq_trigger();
+	} else {
+		return offset - REG_WINDOW_SELECT < WINDOW_SELECTORS * sizeof(u32);
+	}
+	return true;
+}
+
+static void bar_write(unsigned int bar, u64 offset, unsigned int size, u64 value)
+{
+	if (bar == BAR_DOORBELLS)
+		doorbell_write(offset, size, value);
+	else if (bar == BAR_REGISTERS)
+		breach_if(size != sizeof(u32) || offset % size || !register_write(offset, value),
+			  &bnxt_rules[RULE_REGISTER], "write of %u bytes (%#llx) at %#llx",
+			  size, value, offset);
+	card_run();
+}
+
+static void receive(const u8 *frame, size_t length)
+{
+	if (length < ETHER_HEADER)
+		return;
+	if (!card.initialized || ether_cast(frame) != UNICAST ||
+	    !roce_input(&board.engine, frame, length))
+		l2_receive(frame, length);
+}
+
+static void print_card_counters(FILE *out)
+{
+	u64 doorbells = 0, roce_commands = 0;
+
+	for (int type = 0; type < DB_TYPES; type++) {
+		if (doorbell_names[type])
+			print_counter(out, "doorbells_", doorbell_names[type], board.doorbells[type]);
+		doorbells += board.doorbells[type];
+	}
+	print_counter(out, "", "doorbells", doorbells);
+	print_counter(out, "", "ethernet_doorbells", board.l2_doorbells);
+	for (int opcode = 0; opcode < OPCODES; opcode++) {
+		if (commands[opcode].name)
+			print_counter(out, "commands_", commands[opcode].name, board.commands[opcode]);
+		roce_commands += board.commands[opcode];
+	}
+	print_counter(out, "", "commands", roce_commands);
+	print_counter(out, "", "hwrm_commands", board.hwrm_commands);
+	print_counter(out, "", "cqes", board.cqes);
+	print_counter(out, "", "notifications", board.notifications);
+	print_counter(out, "live_", "qps", card.qps.count);
+	print_counter(out, "live_", "cqs", card.cqs.count);
+	print_counter(out, "live_", "srqs", card.srqs.count);
+	print_counter(out, "live_", "keys", card.keys.count);
+	print_counter(out, "live_", "ahs", card.ahs.count);
+	print_counter(out, "live_", "rings", card.rings.count);
+	print_counter(out, "live_", "stats_contexts", card.stats.count);
+	for (int i = 0; i < ROCE_COUNTERS; i++)
+		print_counter(out, "", roce_counter_names[i], board.engine.counters[i]);
+}
+
+static const struct nic_switch switches[] = {
+	{ "mr_register_alloc", &board.features.register_allocates },
+	{ "msn_table", &board.features.msn_table },
+	{ "optimize_modify_qp", &board.features.optimize_modify },
+	{ "min_rnr_at_rts", &board.features.min_rnr_at_rts },
+	{ "ext_stats", &board.features.extended_stats },
+	{ "relaxed_ordering", &board.features.relaxed_ordering },
+	{ "coalesce", &board.coalesce },
+	{}
+};
+
+const struct nic_type bcm57508 = {
+	.name = "bcm57508",
+	.pci = {
+		.vendor = 0x14e4,
+		.device = 0x1750,
+		.revision = 0x11,
+		.bar_size = {
+			[BAR_REGISTERS] = BIT(16), [BAR_DOORBELLS] = BIT(24), [BAR_MSIX] = BIT(15),
+		},
+		.vectors = VECTORS,
+		.msix_bar = BAR_MSIX,
+		.product = "Model of the Broadcom BCM57508",
+		.part_number = "BCM57508-MODEL",
+	},
+	.switches = switches,
+	.commands = fault_commands,
+	.power_on = power_on,
+	.reset = card_reset,
+	.read = bar_read,
+	.write = bar_write,
+	.receive = receive,
+	.link_changed = l2_link_changed,
+	.run = card_run,
+	.print_counters = print_card_counters,
+};

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a driver must not do to the card. docs/models.md explains each. */
+#ifndef BNXT_RULES_H
+#define BNXT_RULES_H
+
+#include "../report.h"
+
+enum bnxt_rule {
+	RULE_REGISTER,
+	RULE_HWRM_FORMAT,
+	RULE_L2_DESCRIPTOR,
+	RULE_CMDQ_SETUP,
+	RULE_COMMAND_FORMAT,
+	RULE_FIRMWARE_STATE,
+	RULE_PARAMETER,
+	RULE_CAPABILITY,
+	RULE_UNKNOWN_OBJECT,
+	RULE_IN_USE,
+	RULE_LEAK,
+	RULE_ALIGNMENT,
+	RULE_PAGE_VALID,
+	RULE_PAGE_LAST,
+	RULE_PAGE_COUNT,
+	RULE_DOORBELL_FORMAT,
+	RULE_DOORBELL_PAGE,
+	RULE_DOORBELL_ORDER,
+	RULE_DOORBELL_TOGGLE,
+	RULE_ARMENA,
+	RULE_CUTOFF_ACK,
+	RULE_NQ_MASK,
+	RULE_NQ_OVERFLOW,
+	RULE_CREQ_OVERFLOW,
+	RULE_CQ_OVERFLOW,
+	RULE_RQ_OVERFLOW,
+	RULE_SQ_SPARE,
+	RULE_RQ_BATCH,
+	RULE_EMPTY_RECEIVE,
+	RULE_WQE_FORMAT,
+	RULE_PSN_TABLE,
+	RULE_MSN_TABLE,
+	RULE_QP_STATE,
+	RULE_QP_ATTRIBUTES,
+	RULE_QP_OPTIMIZED,
+	RULE_QP_LOCAL_WRITE,
+	RULE_DMA_LKEY,
+	RULE_FAST_REGISTER,
+	BNXT_RULES
+};
+
+extern struct rule bnxt_rules[BNXT_RULES];
+
+/* True, after reporting the breach, if @condition holds. */
+#define breaks(rule, condition, ...) \
+	((condition) && breach_if(true, &bnxt_rules[rule], __VA_ARGS__))
+
+#endif
