@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+# Build through the Makefile, which first probes the kernel.
+
+-include $(src)/compat/generated/drivers.mk
+
+# A jump table would be an indirect branch in the fast path.
+subdir-ccflags-y := -I$(src) -fno-jump-tables
+
+obj-m := common/ $(addsuffix /,$(AUXRDMA_DRIVERS))
+ifeq ($(KUNIT),1)
+obj-m += kunit/
+endif

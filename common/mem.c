@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sizes.h>
+
+#include "mem.h"
+
+int auxrdma_dma_alloc(struct auxrdma_dev *dev, struct auxrdma_dma *dma, size_t size)
+{
+	dma->size = size;
+	dma->cpu = dma_alloc_coherent(&dev->pdev->dev, size, &dma->addr, GFP_KERNEL | __GFP_NOWARN);
+	return dma->cpu ? 0 : -ENOMEM;
+}
+EXPORT_SYMBOL_GPL(auxrdma_dma_alloc);
+
+void auxrdma_dma_free(struct auxrdma_dev *dev, struct auxrdma_dma *dma)
+{
+	/* A leak is better than a card that writes into somebody else's memory. */
+	if (dma->cpu && !READ_ONCE(dev->dma_unsafe))
+		dma_free_coherent(&dev->pdev->dev, dma->size, dma->cpu, dma->addr);
+	dma->cpu = NULL;
+}
+EXPORT_SYMBOL_GPL(auxrdma_dma_free);
+
+int auxrdma_buf_alloc(struct auxrdma_dev *dev, struct auxrdma_buf *buf, size_t size)
+{
+	size_t page, count = PFN_UP(size);
+
+	buf->size = size;
+	buf->pages = kvcalloc(count, sizeof(*buf->pages), GFP_KERNEL);
+	if (!buf->pages)
+		return -ENOMEM;
+
+	for (page = 0; page < count; page++) {
+		if (auxrdma_dma_alloc(dev, &buf->pages[page], PAGE_SIZE)) {
+			auxrdma_buf_free(dev, buf);
+			return -ENOMEM;
+		}
+	}
+	return 0;
+}
+EXPORT_SYMBOL_GPL(auxrdma_buf_alloc);
+
+/* Pins a ring that the calling process allocated. No card can start a ring inside a block. */
+int auxrdma_buf_pin(struct auxrdma_dev *dev, struct auxrdma_buf *buf, u64 start, size_t size)
+{
+	struct ib_umem *umem;
+
+	if (!IS_ALIGNED(start, SZ_4K))
+		return -EINVAL;
+
+	umem = ib_umem_get_va(&dev->ib, start, size, IB_ACCESS_LOCAL_WRITE);
+	if (IS_ERR(umem))
+		return PTR_ERR(umem);
+	buf->umem = umem;
+	buf->size = size;
+	return 0;
+}
+EXPORT_SYMBOL_GPL(auxrdma_buf_pin);
+
+void auxrdma_buf_free(struct auxrdma_dev *dev, struct auxrdma_buf *buf)
+{
+	size_t page;
+
+	for (page = 0; buf->pages && page < PFN_UP(buf->size); page++)
+		auxrdma_dma_free(dev, &buf->pages[page]);
+	kvfree(buf->pages);
+	if (!READ_ONCE(dev->dma_unsafe))
+		ib_umem_release(buf->umem);
+	*buf = (struct auxrdma_buf){};
+}
+EXPORT_SYMBOL_GPL(auxrdma_buf_free);
