@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns bnxt_en's auxiliary device and callbacks into the events of struct iidc_port_ops. */
+#include <linux/module.h>
+
+#include "compat/compat.h"
+#include "bnxt.h"
+#include "bnxt_ulp.h"
+
+struct iidc_bnxt_binding {
+	struct iidc_bnxt bnxt;
+	/*
+	 * Protects the flags below, and is held across add and remove. bnxt_en
+	 * suspends and resumes us under a lock that registering takes too, so
+	 * never register or unregister under this one.
+	 */
+	struct mutex lock;
+	bool registered;
+	bool suspended;
+	bool added;
+};
+
+static const struct iidc_port_ops *iidc_bnxt_ops;
+
+static void iidc_bnxt_take_vectors(struct iidc_port *port, const struct bnxt_msix_entry *entries)
+{
+	u32 i;
+
+	lockdep_assert_held(&port->vector_lock);
+	for (i = 0; i < port->nvectors; i++)
+		port->vectors[i] = (struct iidc_vector){ entries[i].vector, entries[i].ring_idx };
+	port->vectors_valid = true;
+}
+
+static void iidc_bnxt_report_fatal(struct iidc_port *port)
+{
+	guard(mutex)(&port->vector_lock);
+	if (port->client)
+		iidc_bnxt_ops->fatal(port);
+}
+
+static void iidc_bnxt_withdraw_vectors(void *handle)
+{
+	struct iidc_port *port = handle;
+
+	guard(mutex)(&port->vector_lock);
+	port->vectors_valid = false;
+	if (port->client)
+		iidc_bnxt_ops->irq_stop(port);
+}
+
+static void __maybe_unused iidc_bnxt_withdraw_vectors_or_reset(void *handle, bool reset)
+{
+	if (reset)
+		iidc_bnxt_report_fatal(handle);
+	iidc_bnxt_withdraw_vectors(handle);
+}
+
+static void iidc_bnxt_return_vectors(void *handle, struct bnxt_msix_entry *entries)
+{
+	struct iidc_port *port = handle;
+
+	if (!entries) {
+		pci_err(port->pdev, "bnxt_en has no interrupts left for RDMA\n");
+		return;
+	}
+
+	guard(mutex)(&port->vector_lock);
+	iidc_bnxt_take_vectors(port, entries);
+	if (port->client)
+		iidc_bnxt_ops->irq_start(port);
+}
+
+static struct bnxt_ulp_ops iidc_bnxt_ulp_ops = {
+#ifdef HAVE_BNXT_ULP_H
+	.ulp_irq_stop = iidc_bnxt_withdraw_vectors_or_reset,
+#else
+	.ulp_irq_stop = iidc_bnxt_withdraw_vectors,
+#endif
+	.ulp_irq_restart = iidc_bnxt_return_vectors,
+};
+
+/* The vectors in @bnxt's edev are fresh only after registering and in resume. */
+static void iidc_bnxt_read_edev(struct iidc_bnxt *bnxt)
+{
+	struct bnxt_en_dev *edev = bnxt->edev;
+	struct iidc_port *port = &bnxt->port;
+
+	guard(mutex)(&port->vector_lock);
+	bnxt->chip = edev->chip_num;
+	bnxt->is_vf = edev->flags & IIDC_BNXT_FLAG_VF;
+	bnxt->l2_manages_vfs = edev->flags & IIDC_BNXT_FLAG_L2_MANAGES_VFS;
+	bnxt->stats_size = edev->hw_ring_stats_size;
+	bnxt->doorbell_offset = edev->msix_entries[0].db_offset;
+	port->registers = edev->bar0;
+	port->nvectors = min_t(u32, edev->ulp_tbl->msix_requested, IIDC_MAX_VECTORS);
+	iidc_bnxt_take_vectors(port, edev->msix_entries);
+}
+
+static int iidc_bnxt_add(struct iidc_bnxt_binding *binding)
+{
+	int err;
+
+	lockdep_assert_held(&binding->lock);
+	if (!binding->registered || binding->suspended || binding->added)
+		return 0;
+
+	iidc_bnxt_read_edev(&binding->bnxt);
+	err = iidc_bnxt_ops->add(&binding->bnxt.port);
+	binding->added = !err;
+	return err;
+}
+
+static void iidc_bnxt_withdraw(struct iidc_bnxt_binding *binding)
+{
+	lockdep_assert_held(&binding->lock);
+	if (binding->added)
+		iidc_bnxt_ops->remove(&binding->bnxt.port);
+	binding->added = false;
+}
+
+/* Also the shutdown callback, after which remove may still come. */
+static void iidc_bnxt_remove(struct auxiliary_device *adev)
+{
+	struct iidc_bnxt_binding *binding = auxiliary_get_drvdata(adev);
+
+	scoped_guard(mutex, &binding->lock) {
+		if (!binding->registered)
+			return;
+		binding->registered = false;
+		iidc_bnxt_withdraw(binding);
+	}
+	bnxt_unregister_dev(binding->bnxt.edev);
+}
+
+static int iidc_bnxt_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id)
+{
+	struct bnxt_en_dev *edev = container_of(adev, struct bnxt_aux_priv, aux_dev)->edev;
+	struct iidc_bnxt_binding *binding;
+	int err;
+
+	/* The build checked the layout of the bnxt_en on disk, which may not be the one loaded. */
+	if (!edev || edev->pdev != to_pci_dev(adev->dev.parent)) {
+		dev_err(&adev->dev, "this bnxt_en is not the one that bnxt_re was built for\n");
+		return -ENODEV;
+	}
+
+	binding = devm_kzalloc(&adev->dev, sizeof(*binding), GFP_KERNEL);
+	if (!binding)
+		return -ENOMEM;
+	mutex_init(&binding->lock);
+	mutex_init(&binding->bnxt.port.vector_lock);
+	binding->bnxt.edev = edev;
+	binding->bnxt.port.pdev = edev->pdev;
+	binding->bnxt.port.netdev = edev->net;
+	auxiliary_set_drvdata(adev, binding);
+
+	err = bnxt_register_dev(edev, &iidc_bnxt_ulp_ops, &binding->bnxt.port);
+	if (err)
+		return dev_err_probe(&adev->dev, err, "bnxt_en refused RDMA\n");
+
+	scoped_guard(mutex, &binding->lock) {
+		binding->registered = true;
+		err = iidc_bnxt_add(binding);
+	}
+	if (err)
+		iidc_bnxt_remove(adev);
+	return err;
+}
+
+/* bnxt_en itself calls this pair, for firmware resets and PCI errors as well as for sleep. */
+static int iidc_bnxt_suspend(struct auxiliary_device *adev, pm_message_t state)
+{
+	struct iidc_bnxt_binding *binding = auxiliary_get_drvdata(adev);
+
+	/* First, so that an add that waits for this firmware gives up the lock. */
+	if (test_bit(IIDC_BNXT_STATE_FW_FATAL, &binding->bnxt.edev->en_state))
+		iidc_bnxt_report_fatal(&binding->bnxt.port);
+
+	guard(mutex)(&binding->lock);
+	binding->suspended = true;
+	iidc_bnxt_withdraw(binding);
+	return 0;
+}
+
+static int iidc_bnxt_resume(struct auxiliary_device *adev)
+{
+	struct iidc_bnxt_binding *binding = auxiliary_get_drvdata(adev);
+
+	guard(mutex)(&binding->lock);
+	binding->suspended = false;
+	return iidc_bnxt_add(binding);
+}
+
+static const struct auxiliary_device_id iidc_bnxt_ids[] = {
+	{ .name = "bnxt_en.rdma" },
+	{}
+};
+MODULE_DEVICE_TABLE(auxiliary, iidc_bnxt_ids);
+
+static struct auxiliary_driver iidc_bnxt_driver = {
+	.name = "rdma",
+	.id_table = iidc_bnxt_ids,
+	.probe = iidc_bnxt_probe,
+	.remove = iidc_bnxt_remove,
+	.shutdown = iidc_bnxt_remove,
+	.suspend = iidc_bnxt_suspend,
+	.resume = iidc_bnxt_resume,
+};
+
+int iidc_bnxt_register(const struct iidc_port_ops *ops)
+{
+	iidc_bnxt_ops = ops;
+	return auxiliary_driver_register(&iidc_bnxt_driver);
+}
+
+void iidc_bnxt_unregister(void)
+{
+	auxiliary_driver_unregister(&iidc_bnxt_driver);
+}
