@@ -134,12 +134,15 @@ def model(sanitize: bool) -> Path:
 
 
 def program(source: Path, *flags: str) -> Path:
-    """One C file, compiled for the root, and so for guests too."""
+    """One C file, or a folder of them, compiled for the root, and so for guests too."""
     lab_root = root.get()
+    sources = cache.Snapshot(source.parent, [source.name])
 
     def build(folder: Path) -> None:
-        gcc = ("gcc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", str(folder / source.stem))
-        cache.step(folder, lab_root.command(*gcc, source, *flags))
+        sources.write(folder / "source")
+        files = [folder / "source" / name for name in sources.files if name.endswith(".c")]
+        gcc = ("gcc", "-O2", "-g", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE", *files, *flags)
+        cache.step(folder, lab_root.command(*gcc, "-o", folder / source.stem))
 
-    key = cache.digest(lab_root.folder.name, source.read_bytes(), *flags)
+    key = cache.digest(lab_root.folder.name, sources.key(), *flags)
     return cache.entry(f"program-{source.stem}", key, build) / source.stem

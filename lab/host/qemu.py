@@ -62,8 +62,13 @@ def _machine(spec: Spec) -> list[str]:
 
 
 def _kernel_options(spec: Spec) -> str:
-    iommu = "intel_iommu=on iommu.strict=1" if spec.iommu else ""
-    return f"{_KERNEL_OPTIONS} loglevel={7 if spec.verbose else 5} {iommu} {spec.append}"
+    options = [_KERNEL_OPTIONS, f"loglevel={7 if spec.verbose else 5}"]
+    if spec.iommu:
+        options.append("intel_iommu=on iommu.strict=1")
+    if kernels.get(spec.kernel).debug:
+        # Turns off 7.3's per-CPU sheaves, whose stale pointers hide leaks from kmemleak.
+        options.append("slab_debug=Z")
+    return " ".join([*options, spec.append])
 
 
 def _storage(spec: Spec) -> list[str]:
@@ -97,8 +102,8 @@ def _nic(spec: Spec, sockets: Sockets) -> list[str]:
         return []
     if spec.nic.modelled:
         socket = {"type": "unix", "path": str(sockets.model)}
-        card = {"driver": "vfio-user-pci", "bus": "slot", "socket": socket, "x-msg-timeout": 60000}
-        return ["-device", "pcie-root-port,id=slot,chassis=1", "-device", json.dumps(card)]
+        card = {"driver": "vfio-user-pci", "bus": "bay", "socket": socket, "x-msg-timeout": 60000}
+        return ["-device", "pcie-root-port,id=bay,chassis=1", "-device", json.dumps(card)]
     local = f"local.type=unix,local.path={_escape(sockets.cable)}"
     remote = f"remote.type=unix,remote.path={_escape(sockets.far_cable)}"
     argv = ["-netdev", f"dgram,id=cable,{local},{remote}"]

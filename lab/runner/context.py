@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab.host import root
+from lab.host import builds, root
 from lab.host.cache import CHECKOUT
 
 Words = Sequence[str | Path]
@@ -70,8 +70,13 @@ class Context:
         return self.run(*run, must_succeed=must_succeed)
 
     def boot(self, options: Words, checks: Sequence[str]) -> None:
-        """Runs each of the shell commands CHECKS in one guest, with lab/tests/guest on the PATH."""
-        done = self.lab(options, "lab/tests/guest/run-checks", *checks, must_succeed=False)
+        """Runs each of the shell commands CHECKS in one guest.
+
+        Its PATH has the scripts of lab/tests/guest, and the program made of lab/tests/verbs.
+        """
+        verbs = builds.program(CHECKOUT / "lab/tests/verbs", "-libverbs")
+        run_checks = ("lab/tests/guest/run-checks", str(verbs.parent), *checks)
+        done = self.lab(options, *run_checks, must_succeed=False)
         count = self.tap(done.stdout)
         clean = done.returncode == 0 and count == len(checks)
         self.check("no report from a kernel or a model", clean, done.stderr)

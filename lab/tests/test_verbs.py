@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+"""User space: stock programs, rdma-core's own tests, and what neither of them checks."""
+
+from lab.runner import cases
+
+KERNELS = ("latest", "lts")
+
+PROGRAMS = [
+    "rping -C 10 -V",
+    "ucmatose -c 2",
+    "udaddy -c 2",
+    "ibv_rc_pingpong -n 20 -c",
+    "ibv_rc_pingpong -n 20 -c -e",
+    "ibv_ud_pingpong -n 20 -c -s 1024",
+    "ibv_srq_pingpong -n 64 -q 4 -c",
+    "ib_send_bw -n 50 -s 8192",
+    "ib_send_lat -n 20 -c UD",
+    "ib_write_bw -n 50 -s 8192 -R",
+    "ib_write_lat -n 20 -I 64",
+    "ib_read_bw -n 50 -s 8192",
+    "ib_atomic_bw -n 50 -A CMP_AND_SWAP",
+    "ib_atomic_lat -n 20 -A FETCH_AND_ADD",
+]
+
+
+@cases(["latest"], soak=KERNELS)
+def stock_programs(t, kernel):
+    checks = ["device-info", *(f"with-peer {program}" for program in PROGRAMS), "counters-count"]
+    t.boot(["--kernel", kernel, "--peer", f"bcm57508:{t.driver}"], checks)
+
+
+@cases(KERNELS)
+def one_port(t, kernel):
+    names = ["atomics", "4k-pages", "2m-pages", "1g-pages", "dma-buf", "cq-resize", "comp-vector"]
+    names += ["access-event", "srq-limit-event", "port-events", "active-mtu", "path-mtu"]
+    atomics_on = "lspci -vv -d ::0200 | grep 'AtomicOpsCtl: ReqEn+'"
+    one_huge_page = ["--memory", "4096", "--append", "hugepagesz=1G hugepages=1"]
+    checks = [atomics_on, *(f"verbs {name}" for name in names), "same-names"]
+    t.boot(["--kernel", kernel, *one_huge_page], checks)
+
+
+def rdma_core_verdicts(t, options, prefixes):
+    done = t.lab([*options, "--timeout", "1800"], "lab/tests/guest/rdma-core-tests", *prefixes)
+    return {name: verdict for verdict, name in map(str.split, done.stdout.splitlines())}
+
+
+@cases(["lts"], soak=KERNELS)
+def rdma_core(t, kernel):
+    """Each test that passes under the in-tree driver passes under ours."""
+    ours = rdma_core_verdicts(t, ["--kernel", kernel], ["test_"])
+    rest = [f"{name}$" for name, verdict in ours.items() if verdict != "passed"]
+    intree = rdma_core_verdicts(t, ["--kernel", kernel, "--driver", "intree"], rest)
+    t.check("the in-tree driver ran all that did not pass", len(intree) == len(rest))
+    t.check("a fair share pass", len(ours) - len(rest) >= 50)
+    for name, verdict in ours.items():
+        if "passed" in (verdict, intree.get(name)):
+            t.check(name, verdict == "passed", f"{verdict}, but passes under the in-tree driver")
