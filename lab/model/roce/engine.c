@@ -10,6 +10,7 @@
 /* A quarter of a virtio-net receive ring, which is what an rxe peer has. */
 #define DEFAULT_WINDOW		64
 #define PKEY_FULL_MEMBER	0x8000
+#define MULTICAST_QPN		0xffffff
 #define UDP_PORT_BASE		0xc000
 
 struct roce_frame {
@@ -83,6 +84,11 @@ void roce_cleanup(struct roce_engine *engine)
 		free(take_looped(engine));
 }
 
+static bool is_multicast(const struct roce_path *path)
+{
+	return path->dmac[0] & 1;
+}
+
 /* Fills in what the QP decides; a datagram brings its own destination. */
 void roce_transmit(struct roce_qp *qp, struct roce_packet *pkt)
 {
@@ -103,7 +109,8 @@ void roce_transmit(struct roce_qp *qp, struct roce_packet *pkt)
 	engine->counters[ROCE_TX_BYTES] += length;
 	if (memcmp(pkt->path.smac, pkt->path.dmac, sizeof(pkt->path.smac))) {
 		engine->ops->transmit(engine, data, length);
-		return;
+		if (!is_multicast(&pkt->path) || !engine->ops->group_member)
+			return;
 	}
 	frame = roce_alloc(sizeof(*frame) + length);
 	frame->length = length;
@@ -130,11 +137,35 @@ static bool pkeys_match(uint16_t a, uint16_t b)
 	return !((a ^ b) & ~PKEY_FULL_MEMBER) && ((a | b) & PKEY_FULL_MEMBER);
 }
 
+static void hand_to(struct roce_engine *engine, struct roce_qp *qp, const struct roce_packet *pkt)
+{
+	if (!qp || !accepts(qp, pkt))
+		engine->counters[ROCE_DISCARDS]++;
+	else if (!pkeys_match(pkt->pkey, qp->attr.pkey))
+		engine->counters[ROCE_BAD_PKEY]++;
+	else if (pkt->traits & PKT_RESPONSE)
+		roce_requester_input(qp, pkt);
+	else
+		roce_responder_input(qp, pkt);
+}
+
+static void hand_to_group(struct roce_engine *engine, const struct roce_packet *pkt)
+{
+	unsigned int members = 0;
+	struct roce_qp *qp;
+
+	if (engine->ops->group_member && (pkt->traits & PKT_DATAGRAM) &&
+	    pkt->dest_qpn == MULTICAST_QPN)
+		for (; (qp = engine->ops->group_member(engine, &pkt->path, members)); members++)
+			hand_to(engine, qp, pkt);
+	if (!members)
+		engine->counters[ROCE_DISCARDS]++;
+}
+
 bool roce_input(struct roce_engine *engine, const uint8_t *frame, size_t length)
 {
 	struct roce_packet pkt;
 	enum roce_verdict verdict = roce_parse(frame, length, &pkt);
-	struct roce_qp *qp = NULL;
 
 	if (verdict == ROCE_FOREIGN)
 		return false;
@@ -144,16 +175,12 @@ bool roce_input(struct roce_engine *engine, const uint8_t *frame, size_t length)
 	}
 	engine->counters[ROCE_RX_PACKETS]++;
 	engine->counters[ROCE_RX_BYTES] += length;
-	if (engine->ops->owns_address(engine, &pkt.path))
-		qp = engine->ops->find_qp(engine, pkt.dest_qpn);
-	if (!qp || !accepts(qp, &pkt))
-		engine->counters[ROCE_DISCARDS]++;
-	else if (!pkeys_match(pkt.pkey, qp->attr.pkey))
-		engine->counters[ROCE_BAD_PKEY]++;
-	else if (pkt.traits & PKT_RESPONSE)
-		roce_requester_input(qp, &pkt);
+	if (is_multicast(&pkt.path))
+		hand_to_group(engine, &pkt);
+	else if (engine->ops->owns_address(engine, &pkt.path))
+		hand_to(engine, engine->ops->find_qp(engine, pkt.dest_qpn), &pkt);
 	else
-		roce_responder_input(qp, &pkt);
+		engine->counters[ROCE_DISCARDS]++;
 	return true;
 }
 

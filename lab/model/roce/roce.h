@@ -243,6 +243,14 @@ struct roce_ops {
 	/* A send with invalidate has arrived; false if the key may not be invalidated. */
 	bool (*invalidate)(struct roce_qp *qp, uint32_t rkey);
 	void (*event)(struct roce_qp *qp, enum roce_event event);
+
+	/*
+	 * Optional. The QPs attached to the group path->dgid, by index from 0;
+	 * NULL ends the list. A datagram to a multicast MAC goes to each of them,
+	 * and one that this card sends goes both to them and onto the cable.
+	 */
+	struct roce_qp *(*group_member)(struct roce_engine *engine, const struct roce_path *path,
+					unsigned int index);
 };
 
 enum roce_counter {
@@ -300,7 +308,7 @@ void roce_init(struct roce_engine *engine, const struct roce_ops *ops);
 void roce_cleanup(struct roce_engine *engine);
 
 /*
- * Offer a frame addressed to the card's MAC. False means that it is not RoCE,
+ * Offer a frame addressed to the card's MAC, or a multicast one. False means that it is not RoCE,
  * and belongs to the Ethernet side. Call roce_run() afterwards.
  */
 bool roce_input(struct roce_engine *engine, const uint8_t *frame, size_t length);

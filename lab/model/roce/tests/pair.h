@@ -21,7 +21,7 @@ struct card {
 	struct roce_qp qp;
 	struct card *peer;
 	uint8_t memory[MEMORY_SIZE];
-	bool leased;
+	bool leased, attached;
 	struct roce_wr sq[DEPTH];
 	struct roce_recv rq[DEPTH];
 	enum roce_status sent[DEPTH];
@@ -162,10 +162,16 @@ static inline void card_event(struct roce_qp *qp, enum roce_event event)
 	card_of(qp->engine)->events[event]++;
 }
 
+static inline struct roce_qp *card_group_member(struct roce_engine *engine,
+						const struct roce_path *path, unsigned int index)
+{
+	return card_of(engine)->attached && !index ? &card_of(engine)->qp : NULL;
+}
+
 static const struct roce_ops card_ops = {
 	card_now, card_transmit, card_owns_address, card_find_qp, card_next_send, card_next_recv,
 	card_send_done, card_recv_done, card_check, card_read, card_write, card_local,
-	card_invalidate, card_event,
+	card_invalidate, card_event, card_group_member,
 };
 
 /* A reordered frame overtakes up to three others. */

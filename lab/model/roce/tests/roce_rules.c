@@ -270,6 +270,25 @@ static void datagram_faults(void)
 	expect_receive_error(ROCE_LOCAL_LENGTH);
 }
 
+static void multicast_reaches_members_only(void)
+{
+	for (unsigned int members = 0; members < 4; members++) {
+		struct roce_wr *wr;
+
+		connect_over(ROCE_UD, ROCE_V2_IPV4);
+		a.attached = members & 1;
+		b.attached = members & 2;
+		post_recv(&a, 0, 100);
+		post_recv(&b, 0, 100);
+		wr = post(&a, ROCE_SEND, 0, 8);
+		wr->ud.qpn = 0xffffff;
+		wr->ud.path.dmac[0] = 1;
+		wr->ud.path.dgid[12] = 239;
+		settle();
+		EXPECT(a.rq_done == a.attached && b.rq_done == b.attached);
+	}
+}
+
 int main(void)
 {
 	RUN(bad_remote_keys);
@@ -290,6 +309,7 @@ int main(void)
 	RUN(loopback_stays_off_the_cable);
 	RUN(datagrams_carry_their_header);
 	RUN(datagram_faults);
+	RUN(multicast_reaches_members_only);
 	disconnect();
 	return finish();
 }
