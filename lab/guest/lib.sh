@@ -20,12 +20,12 @@ await() {
 	done
 }
 
-# check_loaded MODULE ours|intree: the running MODULE is the very file that should be running.
+# check_loaded MODULE ours|dkms|intree: the running MODULE is the very file that should be running.
 check_loaded() {
 	local module=$1 driver=$2 file note loaded
 	file=$(modinfo -n "$module")
 	case $driver:$file in
-	ours:*/updates/* | intree:*/kernel/drivers/*) ;;
+	ours:*/updates/* | dkms:*/updates/dkms/* | intree:*/kernel/drivers/*) ;;
 	*) die "$module comes from $file, which is not the '$driver' driver" ;;
 	esac
 	note=$(od -An -v -tx1 -j16 "/sys/module/$module/notes/.note.gnu.build-id")

@@ -61,7 +61,7 @@ def get() -> Root:
         line for line in (IMAGE / "customize.sh").read_text().splitlines() if line[:1] not in "#"
     ]
     key = cache.digest(*sorted(cache.settings(IMAGE / "packages")), *script)
-    return Root(cache.entry("root", key, _build, "the Debian root (about 4 minutes, once)"))
+    return Root(cache.entry("root", key, _build, "the Debian root (about 2 minutes, once)"))
 
 
 def _succeeds(argv: Sequence[str]) -> bool:
@@ -110,7 +110,9 @@ def _build(folder: Path) -> None:
     archive = folder / "root.tar"
     bootstrap = [
         # Guests boot from the lab's own initramfs, so Debian's are not made.
-        *(*prefix, "env", "INITRD=No", "mmdebstrap", "--variant=apt", "--format=tar", "--verbose"),
+        # /tmp may be RAM, and too small.
+        *(*prefix, "env", "INITRD=No", "TMPDIR=/var/tmp"),
+        *("mmdebstrap", "--variant=apt", "--format=tar", "--verbose"),
         "--components=main,non-free-firmware",
         "--include=" + ",".join(cache.settings(IMAGE / "packages")),
         "--dpkgopt=path-exclude=/usr/share/man/*",

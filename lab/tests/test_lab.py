@@ -120,3 +120,16 @@ def notices_peer(t):
     warn = f"dmesg -n 1; insmod {fault_module(t, 'latest')} kind=warning"
     expect_failure(t, "a silenced warning", [*peer, warn], "true", LAB_FAILED, "peer's kernel")
     expect_failure(t, "a failed command", [*peer, "exit 9"], "true", 9, "--peer-cmd ended")
+
+
+@cases()
+def notices_breach(t):
+    # Four bytes where the card takes only doorbells of eight.
+    script = """
+        card=$(realpath /sys/class/net/$LAB_NETDEV/device)
+        rmmod bnxt_en
+        echo 1 >$card/enable
+        busybox devmem $(sed -n '3s/ .*//p' $card/resource) 32 1
+    """
+    options = ["--nic", "bcm57508", "--driver", "none", "--cpus", "1"]
+    expect_failure(t, "a bad doorbell", options, script, LAB_FAILED, "breach: doorbell-format")

@@ -21,7 +21,7 @@ from .registry import Case
 _DETAIL_LINES = 60
 
 
-def _parse(argv: list[str]) -> argparse.Namespace:
+def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/test", description="See docs/lab.md.")
     add = parser.add_argument
     add("filters", nargs="*", metavar="TEXT", help="only the cases whose name has one of these")
@@ -31,7 +31,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add("--driver", choices=("ours", "intree"), default="ours", help="intree tests the tests")
     add("--jobs", "-j", type=int, default=min(len(os.sched_getaffinity(0)), 4))
     add("--verbose", "-v", action="store_true", help="print every check")
-    args = parser.parse_args(argv)
+    args = parser.parse_args()
     if args.jobs < 1:
         parser.error("--jobs is at least 1")
     return args
@@ -113,8 +113,8 @@ def _run_all(selected: list[Case], args: argparse.Namespace) -> int:
     return 1 if failed else 0
 
 
-def main(argv: list[str]) -> int:
-    args = _parse(argv)
+def main() -> int:
+    args = _parse()
     # Dying at once is safe: the kernel then signals each command that a case has started.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
