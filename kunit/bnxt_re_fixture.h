@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* bnxt_re's own queue code on a card that accepts every command and does nothing. */
+#ifndef AUXRDMA_KUNIT_BNXT_RE_FIXTURE_H
+#define AUXRDMA_KUNIT_BNXT_RE_FIXTURE_H
+
+#include "bnxt_re/bnxt_re.h"
+#include "fixture.h"
+
+#define THOR_QPN	0x1234
+#define THOR_CQ_ID	0x77
+#define THOR_CQ_DEPTH	37
+#define THOR_CQ_SLACK	5
+#define THOR_WRS	8
+#define THOR_SQ_DEPTH	(THOR_WRS + 129)
+
+struct thor {
+	struct kunit *test;
+	struct bnxt_re_dev dev;
+	struct bnxt_re_pd pd;
+	struct bnxt_re_cq cq;
+	struct bnxt_re_srq srq;
+	struct bnxt_re_qp qp;
+	/* The last value rung, and the last command. */
+	u64 doorbell;
+	u8 command[sizeof(struct bnxt_re_modify_cc)];
+	struct auxrdma_cursor cq_head;
+};
+
+int thor_init(struct kunit *test);
+void thor_add_srq(struct thor *thor);
+void thor_create_qp(struct thor *thor, enum ib_qp_type type);
+void thor_set_state(struct thor *thor, enum ib_qp_state state, u32 psn);
+void thor_write_cqe(struct thor *thor, u64 word0, u64 word1, u64 word2, u64 word3);
+
+/* Expects little-endian 64-bit words, written out from the hardware's layouts, at @memory. */
+#define THOR_EXPECT_WORDS(test, memory, ...) do {					\
+	const u64 expected[] = { __VA_ARGS__ };						\
+	const __le64 *actual = (const void *)(memory);					\
+											\
+	for (int word = 0; word < ARRAY_SIZE(expected); word++)				\
+		KUNIT_EXPECT_EQ_MSG(test, le64_to_cpu(actual[word]), expected[word],	\
+				    "word %d", word);					\
+} while (0)
+
+#endif
