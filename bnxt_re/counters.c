@@ -127,11 +127,6 @@ static const struct bnxt_re_counter {
 	NOTHING("pacing_alerts"), NOTHING("db_fifo_register"),
 };
 
-#define for_each_counter(counter, dev)							\
-	for (counter = bnxt_re_counters;						\
-	     counter < bnxt_re_counters + ARRAY_SIZE(bnxt_re_counters); counter++)	\
-		if (!bnxt_re_counter_exists(dev, counter)) {} else
-
 struct bnxt_re_sample {
 	struct bnxt_re_error_stats errors;
 	struct bnxt_re_traffic_stats traffic;
@@ -201,26 +196,27 @@ static int bnxt_re_take_sample(struct bnxt_re_dev *dev, struct bnxt_re_sample *s
 int bnxt_re_get_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index)
 {
 	struct bnxt_re_dev *dev = bnxt_re_dev(ibdev);
-	const struct bnxt_re_counter *counter;
 	struct bnxt_re_sample sample;
-	int count = 0, err;
+	int i, count = 0, err;
 
 	err = bnxt_re_take_sample(dev, &sample);
 	if (err)
 		return err;
-	for_each_counter(counter, dev)
-		stats->value[count++] = bnxt_re_counter_value(dev, counter, &sample);
+	for (i = 0; i < ARRAY_SIZE(bnxt_re_counters); i++)
+		if (bnxt_re_counter_exists(dev, &bnxt_re_counters[i]))
+			stats->value[count++] = bnxt_re_counter_value(dev, &bnxt_re_counters[i],
+								      &sample);
 	return count;
 }
 
 struct rdma_hw_stats *bnxt_re_alloc_port_stats(struct ib_device *ibdev, u32 port)
 {
 	struct bnxt_re_dev *dev = bnxt_re_dev(ibdev);
-	const struct bnxt_re_counter *counter;
-	int count = 0;
+	int i, count = 0;
 
-	for_each_counter(counter, dev)
-		dev->counters.names[count++].name = counter->name;
+	for (i = 0; i < ARRAY_SIZE(bnxt_re_counters); i++)
+		if (bnxt_re_counter_exists(dev, &bnxt_re_counters[i]))
+			dev->counters.names[count++].name = bnxt_re_counters[i].name;
 	return rdma_alloc_hw_stats_struct(dev->counters.names, count,
 					  RDMA_HW_STATS_DEFAULT_LIFESPAN);
 }

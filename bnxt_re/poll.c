@@ -225,16 +225,18 @@ static __always_inline bool bnxt_re_poll_one(struct bnxt_re_cq *cq, const struct
 
 	if (likely(type == BNXT_RE_CQE_RECV_RC || type == BNXT_RE_CQE_RECV_UD)) {
 		*wc += bnxt_re_poll_recv(cq, cqe, *wc, type == BNXT_RE_CQE_RECV_UD);
-	} else if (type == BNXT_RE_CQE_SEND || type == BNXT_RE_CQE_TERMINAL) {
+		return true;
+	}
+
+	if (type == BNXT_RE_CQE_SEND || type == BNXT_RE_CQE_TERMINAL) {
 		/* A copy, so that the caller's pointer can stay in a register. */
 		struct ib_wc *next = *wc;
 		bool done = bnxt_re_poll_stop(cq, cqe, &next, end, type == BNXT_RE_CQE_TERMINAL);
 
 		*wc = next;
 		return done;
-	} else {
-		bnxt_re_report_bad_cqe(cq, cqe);
 	}
+	bnxt_re_report_bad_cqe(cq, cqe);
 	return true;
 }
 

@@ -47,9 +47,9 @@ static const struct bnxt_re_op {
 
 /* By the three low bits of enum ib_send_flags. */
 static const u8 bnxt_re_wqe_flags[WIRE_FLAGS + 1] = {
-#define FLAGS(f)	[f] = ((f) & IB_SEND_FENCE ? BNXT_RE_WQE_FENCE : 0) |	\
-			      ((f) & IB_SEND_SIGNALED ? BNXT_RE_WQE_SIGNAL : 0) |	\
-			      ((f) & IB_SEND_SOLICITED ? BNXT_RE_WQE_SOLICITED : 0)
+#define FLAGS(f)	(((f) & IB_SEND_FENCE ? BNXT_RE_WQE_FENCE : 0) |	\
+			 ((f) & IB_SEND_SIGNALED ? BNXT_RE_WQE_SIGNAL : 0) |	\
+			 ((f) & IB_SEND_SOLICITED ? BNXT_RE_WQE_SOLICITED : 0))
 	FLAGS(0), FLAGS(1), FLAGS(2), FLAGS(3), FLAGS(4), FLAGS(5), FLAGS(6), FLAGS(7)
 #undef FLAGS
 };

@@ -7,6 +7,8 @@
 #include <linux/workqueue.h>
 #include <rdma/ib_verbs.h>
 
+typedef void auxrdma_event_fn(struct ib_event *event, void *context);
+
 /*
  * The events of one QP, CQ or SRQ. They are raised wherever the card's report
  * is read, which can be under a consumer's lock, and delivered from a work item.
@@ -16,7 +18,7 @@ struct auxrdma_async {
 	/* One bit for each enum ib_event_type. */
 	unsigned long pending;
 	struct ib_event event;
-	void (**handler)(struct ib_event *event, void *context);
+	auxrdma_event_fn **handler;
 	void **context;
 };
 

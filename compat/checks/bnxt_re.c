@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Compiles only if iidc/bnxt_ulp.h describes the target kernel's bnxt_en. */
-#if __has_include(<linux/bnxt/ulp.h>)
+#if __has_include("linux/bnxt/ulp.h")
 #define HAVE_BNXT_ULP_H
 #endif
 

@@ -1,4 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <rdma/ib_umem.h>
 
-static_assert(sizeof(&ib_umem_get_va));
+typeof(ib_umem_get_va) *const probe = ib_umem_get_va;
