@@ -36,7 +36,7 @@ static bool parse_switch(const char *word, bool *value)
 	return false;
 }
 
-static const char *set(const struct nic_type *type, int argc, char **argv, FILE *out)
+static const char *change_setting(const struct nic_type *type, int argc, char **argv, FILE *out)
 {
 	const struct nic_switch *option;
 	bool up;
@@ -60,11 +60,11 @@ static const char *set(const struct nic_type *type, int argc, char **argv, FILE 
 	}
 	for (option = type->switches; option->name; option++)
 		if (!strcasecmp(argv[0], option->name))
-			return parse_switch(argv[1], option->value) ? NULL : "the value is on or off";
+			return parse_switch(argv[1], option->value) ? NULL : "say on or off";
 	return "no such setting: there is loss, and set alone lists the others";
 }
 
-static const char *mark(int argc, char **argv)
+static const char *mark_trace(int argc, char **argv)
 {
 	if (!argc)
 		return "mark takes a text";
@@ -90,9 +90,9 @@ static const char *dispatch(const struct nic_type *type, int argc, char **argv, 
 		return NULL;
 	}
 	if (!strcasecmp(argv[0], "set"))
-		return set(type, argc - 1, argv + 1, out);
+		return change_setting(type, argc - 1, argv + 1, out);
 	if (!strcasecmp(argv[0], "mark"))
-		return mark(argc - 1, argv + 1);
+		return mark_trace(argc - 1, argv + 1);
 	for (const struct nic_command *command = type->commands; command->name; command++)
 		if (!strcasecmp(argv[0], command->name))
 			return command->run(argc - 1, argv + 1);

@@ -32,7 +32,7 @@ static const struct option options[OPTIONS + 1] = {
 
 static const struct nic_type *const nics[] = { &bcm57508 };
 
-static void usage(void)
+static void explain(void)
 {
 	fputs("usage: nicmodel --nic NIC --socket PATH --mac MAC --control PATH\n", stderr);
 	fputs("         [--cable LOCAL_PATH --cable-peer REMOTE_PATH] [--trace FILE]\n", stderr);
@@ -46,12 +46,12 @@ static void parse_options(int argc, char **argv, const char **values)
 
 	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
 		if (option >= OPTIONS)
-			usage();
+			explain();
 		values[option] = optarg;
 	}
 	if (optind < argc || !values[NIC] || !values[SOCKET] || !values[MAC] ||
 	    !values[CONTROL] || !values[CABLE] != !values[CABLE_PEER])
-		usage();
+		explain();
 }
 
 static const struct nic_type *find_nic(const char *name)

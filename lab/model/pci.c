@@ -137,9 +137,10 @@ void pci_config_read(u32 offset, void *to, u32 size)
 static void transfer_vpd(void)
 {
 	u32 address = config_word(CAP_VPD + PCI_VPD_ADDR) & PCI_VPD_ADDR_MASK;
+	u8 *data = config + CAP_VPD + PCI_VPD_DATA;
 
 	for (u32 i = 0; i < 4; i++)
-		config[CAP_VPD + PCI_VPD_DATA + i] = address + i < sizeof(vpd) ? vpd[address + i] : 0;
+		data[i] = address + i < sizeof(vpd) ? vpd[address + i] : 0;
 	config[CAP_VPD + PCI_VPD_ADDR + 1] ^= PCI_VPD_ADDR_F >> 8;
 }
 

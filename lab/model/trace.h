@@ -17,7 +17,7 @@ void trace_bytes(const char *name, const char *type, const void *data, size_t le
 
 /*
  * A layout lists a descriptor's fields from its lowest bit, each as
- * "name:bits" or "name:bits:type", with spaces between. Returns its bytes.
+ * "name:bits" or "name:bits:type", with white space between. Returns its bytes.
  */
 size_t layout_size(const char *layout);
 size_t trace_fields(const char *layout, const void *data);

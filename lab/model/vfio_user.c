@@ -271,8 +271,9 @@ static void serve(struct message *m)
 
 	if (header->command < ARRAY_SIZE(handlers) && handlers[header->command].run) {
 		const struct handler *handler = &handlers[header->command];
+		size_t payload = header->size - sizeof(*header);
 
-		result = header->size < sizeof(*header) + handler->least ? -EINVAL : handler->run(m);
+		result = payload < handler->least ? -EINVAL : handler->run(m);
 	}
 	if (header->flags & FLAG_NO_REPLY)
 		return;

@@ -67,7 +67,7 @@ enum status modify_gid(struct call *call)
 
 enum status delete_gid(struct call *call)
 {
-	struct gid *gid = find_gid((u16)((const struct cmd_object *)call->request)->id);
+	struct gid *gid = find_gid((u16)named_id(call));
 
 	if (!gid)
 		return STATUS_INVALID;

@@ -30,8 +30,8 @@
 #define MAX_READS		126
 #define MAX_MR_SIZE		BIT(39)
 
-#define FIRMWARE_VERSION	231, 0, 153, 0
-#define INTERFACE_VERSION	1, 10, 3, 151
+#define FIRMWARE_VERSION	{ 231, 0, 153, 0 }
+#define INTERFACE_VERSION	{ 1, 10, 3, 151 }
 
 /* A ring that RING_ALLOC made. */
 struct hw_ring {
@@ -228,6 +228,12 @@ struct hwrm_command {
 	const char *id_type;
 	const char *layout;
 };
+
+/* The object that a destroy or query command is about. */
+static inline u32 named_id(const struct call *call)
+{
+	return ((const struct cmd_object *)call->request)->id;
+}
 
 static inline struct qp *to_qp(struct roce_qp *roce)
 {

@@ -174,14 +174,16 @@ static void print_card_counters(FILE *out)
 
 	for (int type = 0; type < DB_TYPES; type++) {
 		if (doorbell_names[type])
-			print_counter(out, "doorbells_", doorbell_names[type], board.doorbells[type]);
+			print_counter(out, "doorbells_", doorbell_names[type],
+				      board.doorbells[type]);
 		doorbells += board.doorbells[type];
 	}
 	print_counter(out, "", "doorbells", doorbells);
 	print_counter(out, "", "ethernet_doorbells", board.l2_doorbells);
 	for (int opcode = 0; opcode < OPCODES; opcode++) {
 		if (commands[opcode].name)
-			print_counter(out, "commands_", commands[opcode].name, board.commands[opcode]);
+			print_counter(out, "commands_", commands[opcode].name,
+				      board.commands[opcode]);
 		roce_commands += board.commands[opcode];
 	}
 	print_counter(out, "", "commands", roce_commands);

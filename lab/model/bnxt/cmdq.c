@@ -184,7 +184,8 @@ static bool take_command(u16 waiting)
 		return false;
 	slots = buffer.tlv.mark == TLV_MARK ? buffer.tlv.slots : buffer.header.slots;
 	if (breaks(RULE_COMMAND_FORMAT, !slots || slots > waiting,
-		   "command %#x has %u slots, and %u are rung", buffer.header.opcode, slots, waiting))
+		   "command %#x has %u slots, and %u are rung", buffer.header.opcode, slots,
+		   waiting))
 		return false;
 	for (u32 slot = 1; slot < slots; slot++)
 		if (!read_slot(&buffer, slot))

@@ -9,68 +9,72 @@ const char tlv_layout[] =
 	"tlv_discr:16 tlv_rsvd0:8 tlv_flags:8 tlv_type:16 tlv_length:16 tlv_size:8 tlv_rsvd1:56";
 
 const char cc_extension_layout[] =
-	"ext_discr:16 ext_rsvd0:8 ext_flags:8 ext_type:16 ext_length:16 ext_rsvd1:64 "
+	"ext_discr:16 ext_rsvd0:8 ext_flags:8 ext_type:16 ext_length:16 ext_rsvd1:64\n"
 	"ext_modify_mask:64 ext_parameters:576";
 
 static const char create_qp_layout[] =
-	"qp_handle:64:handle srq_used:1 force_completion:1 reserved_lkey_enable:1 fr_pmr_enabled:1 "
-	"variable_wqe:1 optimized_transmit:1 ud_cqe_with_cfa:1 ext_stats_enabled:1 other_flags:24 "
-	"type:8 sq_lvl:4 sq_pg_size:4 rq_lvl:4 rq_pg_size:4 rsvd0:8 dpi:32:dpi sq_size:32 "
-	"rq_size:32 sq_sge:4 sq_fwo:12 rq_sge:4 rq_fwo:12 scq_cid:32:cq rcq_cid:32:cq "
-	"srq_cid:32:srq pd_id:32:pd sq_pbl:64:addr rq_pbl:64:addr irrq_addr:64:addr "
-	"orrq_addr:64:addr request_xid:32 steering_tag:16 rsvd1:16";
+	"qp_handle:64:handle srq_used:1 force_completion:1 reserved_lkey_enable:1\n"
+	"fr_pmr_enabled:1 variable_wqe:1 optimized_transmit:1 ud_cqe_with_cfa:1\n"
+	"ext_stats_enabled:1 other_flags:24 type:8 sq_lvl:4 sq_pg_size:4 rq_lvl:4 rq_pg_size:4\n"
+	"rsvd0:8 dpi:32:dpi sq_size:32 rq_size:32 sq_sge:4 sq_fwo:12 rq_sge:4 rq_fwo:12\n"
+	"scq_cid:32:cq rcq_cid:32:cq srq_cid:32:srq pd_id:32:pd sq_pbl:64:addr rq_pbl:64:addr\n"
+	"irrq_addr:64:addr orrq_addr:64:addr request_xid:32 steering_tag:16 rsvd1:16";
 
 static const char modify_qp_layout[] =
-	"modify_mask:32 qp_cid:32:qp new_state:4 sqd_notify:1 rsvd0:1 network_type:2 access:8 "
-	"pkey:16 qkey:32 dgid:128 flow_label:32 sgid_index:16:gid hop_limit:8 traffic_class:8 "
-	"dest_mac:48 tos_ecn:2 tos_dscp:6 push:1 rsvd1:3 path_mtu:4 timeout:8 retry_cnt:8 "
-	"rnr_retry:8 min_rnr_timer:8 rq_psn:32:psn sq_psn:32:psn max_rd_atomic:8 "
-	"max_dest_rd_atomic:8 enable_cc:16 sq_size:32 rq_size:32 sq_sge:16 rq_sge:16 "
-	"max_inline_data:32 dest_qp_id:32:qp push_dpi:32 src_mac:48 vlan_id:12 vlan_dei:1 "
-	"vlan_pcp:3 irrq_addr:64:addr orrq_addr:64:addr ext_modify_mask:32 ext_stats_ctx_id:32 "
+	"modify_mask:32 qp_cid:32:qp new_state:4 sqd_notify:1 rsvd0:1 network_type:2 access:8\n"
+	"pkey:16 qkey:32 dgid:128 flow_label:32 sgid_index:16:gid hop_limit:8 traffic_class:8\n"
+	"dest_mac:48 tos_ecn:2 tos_dscp:6 push:1 rsvd1:3 path_mtu:4 timeout:8 retry_cnt:8\n"
+	"rnr_retry:8 min_rnr_timer:8 rq_psn:32:psn sq_psn:32:psn max_rd_atomic:8\n"
+	"max_dest_rd_atomic:8 enable_cc:16 sq_size:32 rq_size:32 sq_sge:16 rq_sge:16\n"
+	"max_inline_data:32 dest_qp_id:32:qp push_dpi:32 src_mac:48 vlan_id:12 vlan_dei:1\n"
+	"vlan_pcp:3 irrq_addr:64:addr orrq_addr:64:addr ext_modify_mask:32 ext_stats_ctx_id:32\n"
 	"schq_id:16 rsvd2:16 rate_limit:32";
 
 static const char create_srq_layout[] =
-	"srq_handle:64:handle lvl:2 pg_size:3 rsvd0:11 eventq_id:12:ring rsvd1:4 srq_size:16 "
+	"srq_handle:64:handle lvl:2 pg_size:3 rsvd0:11 eventq_id:12:ring rsvd1:4 srq_size:16\n"
 	"srq_fwo:16 dpi:32:dpi pd_id:32:pd pbl:64:addr steering_tag:16 rsvd2:48";
 
 static const char create_cq_layout[] =
-	"cq_handle:64:handle lvl:2 pg_size:3 rsvd0:27 cnq_id:12:ring cq_fco:20 dpi:32:dpi "
+	"cq_handle:64:handle lvl:2 pg_size:3 rsvd0:27 cnq_id:12:ring cq_fco:20 dpi:32:dpi\n"
 	"cq_size:32 pbl:64:addr steering_tag:16 rsvd1:16 coalescing:32 rsvd2:64";
 
 static const char resize_cq_layout[] =
-	"cq_cid:32:cq lvl:2 pg_size:3 new_cq_size:24 rsvd0:3 new_pbl:64:addr new_cq_fco:32 rsvd1:32";
+	"cq_cid:32:cq lvl:2 pg_size:3 new_cq_size:24 rsvd0:3 new_pbl:64:addr\n"
+	"new_cq_fco:32 rsvd1:32";
+
+static const char allocate_layout[] =
+	"mrw_handle:64:handle mrw_flags:8 access:8 steering_tag:16 pd_id:32:pd";
 
 /* With ALLOC_MR in the flags, the key field holds a PD. */
 static const char register_layout[] =
-	"lvl:2 log2_pg_size:5 rsvd0:1 access:8 log2_pbl_pg_size:5 rsvd1:11 key:32:key pbl:64:addr "
+	"lvl:2 log2_pg_size:5 rsvd0:1 access:8 log2_pbl_pg_size:5 rsvd1:11 key:32:key pbl:64:addr\n"
 	"va:64:va mr_size:64 steering_tag:16 rsvd2:48";
 
 static const char add_gid_layout[] =
-	"gid:128 src_mac:48 vlan_id:12 tpid:3 vlan_en:1 ipid:16 stats_ctx_id:15 stats_ctx_valid:1 "
+	"gid:128 src_mac:48 vlan_id:12 tpid:3 vlan_en:1 ipid:16 stats_ctx_id:15 stats_ctx_valid:1\n"
 	"rsvd:32";
 
 static const char modify_gid_layout[] =
-	"gid:128 src_mac:48 vlan_id:12 tpid:3 vlan_en:1 ipid:16 gid_index:16:gid stats_ctx_id:15 "
+	"gid:128 src_mac:48 vlan_id:12 tpid:3 vlan_en:1 ipid:16 gid_index:16:gid stats_ctx_id:15\n"
 	"stats_ctx_valid:1 rsvd:16";
 
 static const char create_ah_layout[] =
-	"ah_handle:64:handle dgid:128 type:8 hop_limit:8 sgid_index:16:gid flow_label:20 "
+	"ah_handle:64:handle dgid:128 type:8 hop_limit:8 sgid_index:16:gid flow_label:20\n"
 	"dest_vlan_id:12 pd_id:32:pd rsvd:32 dest_mac:48 traffic_class:8 enable_cc:8";
 
 static const char initialize_layout[] =
-	"qpc_format:8 mrw_format:8 srq_format:8 cq_format:8 tqm_format:8 tim_format:8 "
-	"log2_dbr_pg_size:16 qpc_dir:64:addr mrw_dir:64:addr srq_dir:64:addr cq_dir:64:addr "
-	"tqm_dir:64:addr tim_dir:64:addr qps:32 mrws:32 srqs:32 cqs:32 vf_qps:32 vf_mrws:32 "
+	"qpc_format:8 mrw_format:8 srq_format:8 cq_format:8 tqm_format:8 tim_format:8\n"
+	"log2_dbr_pg_size:16 qpc_dir:64:addr mrw_dir:64:addr srq_dir:64:addr cq_dir:64:addr\n"
+	"tqm_dir:64:addr tim_dir:64:addr qps:32 mrws:32 srqs:32 cqs:32 vf_qps:32 vf_mrws:32\n"
 	"vf_srqs:32 vf_cqs:32 vf_gids:32 stat_ctx_id:32:stat";
 
 static const char resources_layout[] =
-	"qps:32 mrws:32 srqs:32 cqs:32 vf_qps:32 vf_mrws:32 vf_srqs:32 vf_cqs:32 vf_gids:32 "
+	"qps:32 mrws:32 srqs:32 cqs:32 vf_qps:32 vf_mrws:32 vf_srqs:32 vf_cqs:32 vf_gids:32\n"
 	"stat_ctx_id:32";
 
 static const char modify_cc_layout[] =
-	"modify_mask:32 enable_cc:8 g:8 phases:8 pkts_per_phase:8 init_cr:16 init_tr:16 tos_ecn:2 "
-	"tos_dscp:6 alt_vlan_pcp:8 alt_tos_dscp:16 rtt:16 tcp_cp:16 cc_mode:8 tx_queue:8 "
+	"modify_mask:32 enable_cc:8 g:8 phases:8 pkts_per_phase:8 init_cr:16 init_tr:16 tos_ecn:2\n"
+	"tos_dscp:6 alt_vlan_pcp:8 alt_tos_dscp:16 rtt:16 tcp_cp:16 cc_mode:8 tx_queue:8\n"
 	"inactivity_th:16 time_per_phase:8 rsvd0:56 rsvd1:64 rsvd2:64";
 
 static const char qp_layout[] = "qp_cid:32:qp rsvd:32";
@@ -90,8 +94,7 @@ const struct command commands[OPCODES] = {
 	[OP_CREATE_CQ] = { "CREATE_CQ", create_cq, 4, 0, "cq", create_cq_layout },
 	[OP_DESTROY_CQ] = { "DESTROY_CQ", destroy_cq, 2, 0, NULL, "cq_cid:32:cq rsvd:32" },
 	[OP_RESIZE_CQ] = { "RESIZE_CQ", resize_cq, 3, 0, NULL, resize_cq_layout },
-	[OP_ALLOCATE_MRW] = { "ALLOCATE_MRW", allocate_key, 2, 0, "key",
-			      "mrw_handle:64:handle mrw_flags:8 access:8 steering_tag:16 pd_id:32:pd" },
+	[OP_ALLOCATE_MRW] = { "ALLOCATE_MRW", allocate_key, 2, 0, "key", allocate_layout },
 	[OP_DEALLOCATE_KEY] = { "DEALLOCATE_KEY", deallocate_key, 2, 0, NULL,
 				"mrw_flags:8 rsvd:24 key:32:key" },
 	[OP_REGISTER_MR] = { "REGISTER_MR", register_mr, 4, 0, "key", register_layout },

@@ -42,7 +42,7 @@ enum status create_cq(struct call *call)
 
 enum status destroy_cq(struct call *call)
 {
-	struct cq *cq = find_object(&card.cqs, ((const struct cmd_object *)call->request)->id, "CQ");
+	struct cq *cq = find_object(&card.cqs, named_id(call), "CQ");
 
 	if (!cq)
 		return STATUS_INVALID;
@@ -102,13 +102,15 @@ enum status resize_cq(struct call *call)
 	struct ring ring;
 	u32 end;
 
-	if (!cq || breaks(RULE_CUTOFF_ACK, cq->old.size, "CQ %u is resized again before it", cq->id) ||
+	if (!cq ||
+	    breaks(RULE_CUTOFF_ACK, cq->old.size, "CQ %u is resized again before it", cq->id) ||
 	    breaks(RULE_PARAMETER, in->first_offset, "a CQ from offset %u", in->first_offset) ||
 	    !make_ring(&ring, in->pages, in->format, field_get(RESIZE_ENTRIES, in->format)))
 		return STATUS_INVALID;
 	cq->old = cq->ring;
 	end = cq->old.producer;
-	ring.epoch_inverted = cq->old.epoch_inverted ^ (end >= cq->old.size) ^ !!(end % cq->old.size);
+	ring.epoch_inverted = cq->old.epoch_inverted ^ (end >= cq->old.size) ^
+			      !!(end % cq->old.size);
 	write_cqe(cq, CQE_CUTOFF, &cutoff);
 	cq->ring = ring;
 	cq->after_solicited = NONE_SOLICITED;

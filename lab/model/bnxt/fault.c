@@ -52,7 +52,9 @@ static const void *command_named(const char *name, bool roce_only)
 	for (const struct command *command = commands; command < commands + OPCODES; command++)
 		if (command->name && !strcasecmp(command->name, name))
 			return command;
-	for (const struct hwrm_command *command = hwrm_commands; !roce_only && command->run; command++)
+	if (roce_only)
+		return NULL;
+	for (const struct hwrm_command *command = hwrm_commands; command->run; command++)
 		if (command->name && !strcasecmp(command->name, name))
 			return command;
 	return NULL;
@@ -92,7 +94,7 @@ static const char *hold(int argc, char **argv)
 	return add_plan(FAULT_HOLD, argc, argv);
 }
 
-static const char *release(int argc, char **argv)
+static const char *release_held(int argc, char **argv)
 {
 	if (argc)
 		return "release takes no argument";
@@ -138,7 +140,7 @@ const struct nic_command fault_commands[] = {
 	{ "fail", fail },
 	{ "drop", drop },
 	{ "hold", hold },
-	{ "release", release },
+	{ "release", release_held },
 	{ "qp-error", qp_error },
 	{ "cq-error", cq_error },
 	{}

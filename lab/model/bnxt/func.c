@@ -77,7 +77,7 @@ enum status query_func(struct call *call)
 
 enum status query_version(struct call *call)
 {
-	static const u8 firmware[] = { FIRMWARE_VERSION }, interface[] = { INTERFACE_VERSION };
+	static const u8 firmware[] = FIRMWARE_VERSION, interface[] = INTERFACE_VERSION;
 
 	memcpy(&call->reply.id, firmware, sizeof(firmware));
 	call->reply.first = interface[0] | interface[1] << 8;

@@ -128,7 +128,7 @@ void nq_doorbell(const struct doorbell *doorbell)
 
 	if (!nq || !doorbell_from(doorbell, KERNEL_PAGE))
 		return;
-	/* The Ethernet driver's lists have no flags, so this is the first chance to ask for them. */
+	/* The Ethernet driver's lists have no flags, so only now can they be demanded. */
 	if (!doorbell->l2 && !nq->roce) {
 		nq->roce = true;
 		pages_check_queue(&nq->ring.pages, nq->ring.size * SLOT_SIZE, "NQ");

@@ -27,12 +27,12 @@ static enum hwrm_error accept(const void *request, void *response)
 static enum hwrm_error get_version(const void *request, void *response)
 {
 	*(struct hwrm_version *)response = (struct hwrm_version){
-		.interface_8 = { INTERFACE_VERSION },
-		.interface = { INTERFACE_VERSION },
-		.firmware_8 = { FIRMWARE_VERSION },
-		.firmware = { FIRMWARE_VERSION },
-		.roce_firmware_8 = { FIRMWARE_VERSION },
-		.roce_firmware = { FIRMWARE_VERSION },
+		.interface_8 = INTERFACE_VERSION,
+		.interface = INTERFACE_VERSION,
+		.firmware_8 = FIRMWARE_VERSION,
+		.firmware = FIRMWARE_VERSION,
+		.roce_firmware_8 = FIRMWARE_VERSION,
+		.roce_firmware = FIRMWARE_VERSION,
 		.capabilities = VERSION_SHORT_COMMANDS,
 		.chip = bcm57508.pci.device,
 		.revision = 1,
@@ -102,7 +102,8 @@ static enum hwrm_error configure_function(const void *request, void *response)
 		u16 *reserved;
 		u16 wanted, max;
 	} counts[] = {
-		{ FUNC_CFG_RSS_CONTEXTS, &have->rss_contexts, want->rss_contexts, max->rss_contexts },
+		{ FUNC_CFG_RSS_CONTEXTS, &have->rss_contexts, want->rss_contexts,
+		  max->rss_contexts },
 		{ FUNC_CFG_COMPLETION, &have->completion_rings, want->completion_rings,
 		  max->completion_rings },
 		{ FUNC_CFG_TX, &have->tx_rings, want->tx_rings, max->tx_rings },
@@ -274,22 +275,23 @@ static const char header_layout[] =
 	"req_type:16 cmpl_ring:16 seq_id:16:seq target_id:16 resp_addr:64:addr";
 
 static const char ring_alloc_layout[] =
-	"enables:32 ring_type:8 cmpl_coal_cnt:8 flags:16 page_tbl_addr:64:addr fbo:32 page_size:8 "
-	"page_tbl_depth:8 schq_id:16 length:32 logical_id:16 cmpl_ring_id:16 queue_id:16 "
-	"rx_buf_size:16 rx_ring_id:16 nq_ring_id:16 ring_arb_cfg:16 steering_tag:16 rsvd0:32 "
-	"stat_ctx_id:32 rsvd1:32 max_bw:32 int_mode:8 mpc_chnls_type:8 rx_rate_profile:8 rsvd2:8 "
+	"enables:32 ring_type:8 cmpl_coal_cnt:8 flags:16 page_tbl_addr:64:addr fbo:32 page_size:8\n"
+	"page_tbl_depth:8 schq_id:16 length:32 logical_id:16 cmpl_ring_id:16 queue_id:16\n"
+	"rx_buf_size:16 rx_ring_id:16 nq_ring_id:16 ring_arb_cfg:16 steering_tag:16 rsvd0:32\n"
+	"stat_ctx_id:32 rsvd1:32 max_bw:32 int_mode:8 mpc_chnls_type:8 rx_rate_profile:8 rsvd2:8\n"
 	"cq_handle:64:handle";
 
 static const char vnic_cfg_layout[] =
-	"flags:32 enables:32 vnic_id:16:vnic ring_grp:16 rss_rule:16 cos_rule:16 lb_rule:16 mru:16 "
-	"rx_ring_id:16:ring cmpl_ring_id:16:ring queue_id:16 rx_csum_mode:8 cqe_mode:8 qp_id:32";
+	"flags:32 enables:32 vnic_id:16:vnic ring_grp:16 rss_rule:16 cos_rule:16 lb_rule:16\n"
+	"mru:16 rx_ring_id:16:ring cmpl_ring_id:16:ring queue_id:16 rx_csum_mode:8 cqe_mode:8\n"
+	"qp_id:32";
 
 static const char driver_register_layout[] =
-	"flags:32 enables:32 os_type:16 version_8:24 rsvd0:24 timestamp:32 rsvd1:32 "
+	"flags:32 enables:32 os_type:16 version_8:24 rsvd0:24 timestamp:32 rsvd1:32\n"
 	"vf_req_fwd:256 async_event_fwd:256 version:64";
 
 static const char stats_alloc_layout[] =
-	"stats_dma_addr:64:addr update_period_ms:32 stat_ctx_flags:8 rsvd0:8 stats_dma_length:16 "
+	"stats_dma_addr:64:addr update_period_ms:32 stat_ctx_flags:8 rsvd0:8 stats_dma_length:16\n"
 	"flags:16 steering_tag:16 rsvd1:32";
 
 const struct hwrm_command hwrm_commands[] = {

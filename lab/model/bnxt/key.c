@@ -131,7 +131,7 @@ enum status register_mr(struct call *call)
 
 enum status deregister_mr(struct call *call)
 {
-	struct region *region = find_region(((const struct cmd_object *)call->request)->id);
+	struct region *region = find_region(named_id(call));
 
 	if (!region)
 		return STATUS_INVALID;

@@ -115,7 +115,8 @@ static bool passes_filters(const u8 *frame)
 	if (card.rx_mask & RX_PROMISCUOUS)
 		return true;
 	if (ether_cast(frame) != UNICAST)
-		return card.rx_mask & (ether_cast(frame) == BROADCAST ? RX_BROADCAST : RX_MULTICAST);
+		return card.rx_mask &
+		       (ether_cast(frame) == BROADCAST ? RX_BROADCAST : RX_MULTICAST);
 	for (u32 id = 0; id < MAX_FILTERS; id++) {
 		const u8 *mac = table_get(&card.filters, id);
 
@@ -151,7 +152,8 @@ static bool deliver(struct hw_ring *rx, struct hw_ring *completions, const u8 *f
 		return false;
 	for (size_t done = events[0].info; done < length; done += events[2 + extra++].info) {
 		if (extra == MAX_AGGREGATION ||
-		    !fill_buffer(aggregation, extra, frame + done, length - done, &events[2 + extra]))
+		    !fill_buffer(aggregation, extra, frame + done, length - done,
+				 &events[2 + extra]))
 			return false;
 		events[2 + extra].type = EVENT_RX_AGGREGATION;
 	}

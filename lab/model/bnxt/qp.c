@@ -30,7 +30,8 @@ static bool check_parameters(const struct cmd_create_qp *in)
 	return !breaks(RULE_CAPABILITY, in->flags & ~offered ||
 		       (in->type != QP_RC && in->type != QP_UD && in->type != QP_GSI),
 		       "a QP of type %u with flags %#x", in->type, in->flags) &&
-	       !breaks(RULE_SQ_SPARE, in->sq_size <= SQ_SPARE, "an SQ of %u entries", in->sq_size) &&
+	       !breaks(RULE_SQ_SPARE, in->sq_size <= SQ_SPARE, "an SQ of %u entries",
+		       in->sq_size) &&
 	       !breaks(RULE_PARAMETER, in->page >= MAX_DOORBELL_PAGES || in->pd >= MAX_PDS,
 		       "a QP on doorbell page %u in PD %u", in->page, in->pd) &&
 	       !breaks(RULE_PARAMETER, in->sq_size > MAX_QP_WRS + SQ_SPARE + 1 ||
@@ -115,7 +116,7 @@ enum status destroy_qp(struct call *call)
 
 enum status query_qp(struct call *call)
 {
-	struct qp *qp = find_object(&card.qps, ((const struct cmd_object *)call->request)->id, "QP");
+	struct qp *qp = find_object(&card.qps, named_id(call), "QP");
 	struct side_qp *out = call->side;
 	const struct roce_qp_attr *attr;
 

@@ -48,7 +48,8 @@ static bool check_mask(const struct qp *qp, const struct cmd_modify_qp *in, enum
 	} else if (to_rtr) {
 		needed = SET_MTU | SET_SGID;
 		if (rc)
-			needed |= SET_PATH | SET_DEST_QP | SET_RQ_PSN | SET_IRRQ | SET_MIN_RNR_TIMER;
+			needed |= SET_PATH | SET_DEST_QP | SET_RQ_PSN | SET_IRRQ |
+				  SET_MIN_RNR_TIMER;
 		banned = SET_SOURCE_MAC;
 	} else if (to_rts) {
 		needed = SET_SQ_PSN;
@@ -68,23 +69,32 @@ static bool check_mask(const struct qp *qp, const struct cmd_modify_qp *in, enum
 }
 
 /* The scratch rings have 2 * IRD + 2 and ORD + 1 entries. */
+static bool check_scratch(const struct qp *qp, const struct cmd_modify_qp *in)
+{
+	u32 inbound = in->irrq_entries, outbound = in->orrq_entries;
+
+	if (in->mask & SET_IRRQ &&
+	    (breaks(RULE_PARAMETER, inbound < 2 || inbound % 2, "an IRRQ of %u entries", inbound) ||
+	     !dma_check_writable(qp->irrq, inbound * SCRATCH_ENTRY)))
+		return false;
+	return !(in->mask & SET_ORRQ) ||
+	       (!breaks(RULE_PARAMETER, !outbound || outbound > MAX_READS + 1,
+			"an ORRQ of %u entries", outbound) &&
+		dma_check_writable(qp->orrq, outbound * SCRATCH_ENTRY));
+}
+
 static bool check_values(const struct qp *qp, const struct cmd_modify_qp *in)
 {
-	u32 mask = in->mask;
+	u32 mask = in->mask, mtu = field_get(MODIFY_MTU, in->mtu);
 
 	return !breaks(RULE_CAPABILITY, mask & SET_PUSH || in->extended_mask,
 		       "MODIFY_QP with masks %#x and %#x", mask, in->extended_mask) &&
 	       !breaks(RULE_QP_LOCAL_WRITE, mask & SET_ACCESS && !(in->access & QP_LOCAL_WRITE),
 		       "QP %u gets access %#x", qp->roce.qpn, in->access) &&
-	       !breaks(RULE_PARAMETER, mask & SET_MTU && field_get(MODIFY_MTU, in->mtu) > MAX_MTU_CODE,
-		       "path MTU byte %#x", in->mtu) &&
-	       !breaks(RULE_PARAMETER, mask & SET_PKEY && in->pkey != 0xffff, "P_Key %#x", in->pkey) &&
-	       !breaks(RULE_PARAMETER, mask & SET_IRRQ && (in->irrq_entries < 2 ||
-		       in->irrq_entries % 2), "an IRRQ of %u entries", in->irrq_entries) &&
-	       !breaks(RULE_PARAMETER, mask & SET_ORRQ && (!in->orrq_entries ||
-		       in->orrq_entries > MAX_READS + 1), "an ORRQ of %u entries", in->orrq_entries) &&
-	       (!(mask & SET_IRRQ) || dma_check_writable(qp->irrq, in->irrq_entries * SCRATCH_ENTRY)) &&
-	       (!(mask & SET_ORRQ) || dma_check_writable(qp->orrq, in->orrq_entries * SCRATCH_ENTRY));
+	       !breaks(RULE_PARAMETER, mask & SET_MTU && mtu > MAX_MTU_CODE, "path MTU %u", mtu) &&
+	       !breaks(RULE_PARAMETER, mask & SET_PKEY && in->pkey != 0xffff, "P_Key %#x",
+		       in->pkey) &&
+	       (qp->type != QP_RC || check_scratch(qp, in));
 }
 
 /* A datagram QP's source comes from each AH, whatever GID the command names. */

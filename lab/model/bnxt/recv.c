@@ -31,7 +31,7 @@ enum status create_srq(struct call *call)
 
 static struct srq *named_srq(const struct call *call)
 {
-	return find_object(&card.srqs, ((const struct cmd_object *)call->request)->id, "SRQ");
+	return find_object(&card.srqs, named_id(call), "SRQ");
 }
 
 enum status query_srq(struct call *call)
@@ -67,8 +67,9 @@ static void check_wqe(const struct wqe *wqe, const struct doorbell *doorbell, u3
 		    wqe->slots < WQE_HEADER_SLOTS || wqe->slots > WQE_SLOTS || wqe->tag & ~WQE_TAG,
 		    "receive %u of queue %u has type %#x, flags %#x, size %u and tag %#x", index,
 		    doorbell->queue, wqe->type, wqe->flags, wqe->slots, wqe->tag))
-		breach_if(doorbell->type == DB_RQ && !wqe_sges(wqe), &bnxt_rules[RULE_EMPTY_RECEIVE],
-			  "receive %u of QP %u has no SGE", index, doorbell->queue);
+		breach_if(doorbell->type == DB_RQ && !wqe_sges(wqe),
+			  &bnxt_rules[RULE_EMPTY_RECEIVE], "receive %u of QP %u has no SGE", index,
+			  doorbell->queue);
 }
 
 /* Receives are looked at as they are rung, because many are never used. */
@@ -77,7 +78,7 @@ static void produce(struct ring *ring, const struct doorbell *doorbell, bool ker
 	u32 count = ring_produced(ring, doorbell);
 	struct wqe wqe;
 
-	if (breaks(RULE_RQ_OVERFLOW, count > ring_room(ring), "queue %u has %u receives in %u entries",
+	if (breaks(RULE_RQ_OVERFLOW, count > ring_room(ring), "queue %u has %u receives in %u",
 		   doorbell->queue, ring_used(ring) + count, ring->size))
 		return;
 	breach_if(kernel && doorbell->type == DB_RQ && count > RQ_BATCH, &bnxt_rules[RULE_RQ_BATCH],
@@ -88,7 +89,8 @@ static void produce(struct ring *ring, const struct doorbell *doorbell, bool ker
 		if (!ring_read(ring, index, &wqe))
 			break;
 		if (trace_file)
-			trace_wqe(&wqe, doorbell->type == DB_RQ ? "qp" : "srq", doorbell->queue, index);
+			trace_wqe(&wqe, doorbell->type == DB_RQ ? "qp" : "srq", doorbell->queue,
+				  index);
 		if (kernel)
 			check_wqe(&wqe, doorbell, index);
 	}
@@ -142,7 +144,9 @@ bool rq_next(struct roce_qp *roce, struct roce_recv *recv)
 static void describe_datagram(struct cqe *cqe, const struct roce_wc *wc)
 {
 	static const u8 networks[] = {
-		[ROCE_V1] = NETWORK_V1, [ROCE_V2_IPV4] = NETWORK_IPV4, [ROCE_V2_IPV6] = NETWORK_IPV6,
+		[ROCE_V1] = NETWORK_V1,
+		[ROCE_V2_IPV4] = NETWORK_IPV4,
+		[ROCE_V2_IPV6] = NETWORK_IPV6,
 	};
 
 	cqe->recv.ud_length = ROCE_GRH_SIZE + wc->length;

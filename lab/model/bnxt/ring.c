@@ -40,7 +40,8 @@ static bool read_entry(const struct pages *pages, u64 page, u64 *entry)
 	if (pages->level == 2) {
 		if (!read_directory(pages, page, &list) ||
 		    breaks(RULE_PAGE_VALID, !(list & PTE_VALID),
-			   "the directory at %#llx has %#llx for page %llu", pages->root, list, page))
+			   "the directory at %#llx has %#llx for page %llu", pages->root, list,
+			   page))
 			return false;
 		list &= ~PTE_FLAGS;
 	}
@@ -110,7 +111,8 @@ static u64 check_root(const struct pages *pages, u64 bytes, const char *name)
 		   MAX(pages->shift, pages->list_shift) > MAX_SHIFT,
 		   "%s: level %u, page shift %u, list page shift %u", name, pages->level,
 		   pages->shift, pages->list_shift) ||
-	    breaks(RULE_ALIGNMENT, pages->root % BIT(pages->level ? pages->list_shift : pages->shift),
+	    breaks(RULE_ALIGNMENT,
+		   pages->root % BIT(pages->level ? pages->list_shift : pages->shift),
 		   "%s: level %u at %#llx", name, pages->level, pages->root))
 		return 0;
 	count = bytes ? ((bytes - 1) >> pages->shift) + 1 : 1;
@@ -125,7 +127,8 @@ static bool check_entry(const struct pages *pages, u64 page, u64 *entry, const c
 		       name, page, *entry) &&
 	       !breaks(RULE_ALIGNMENT,
 		       *entry % BIT(pages->shift) & ~(PTE_VALID | PTE_LAST | PTE_NEXT_TO_LAST),
-		       "%s: page %llu of %llu bytes is %#llx", name, page, BIT(pages->shift), *entry);
+		       "%s: page %llu of %llu bytes is %#llx", name, page, BIT(pages->shift),
+		       *entry);
 }
 
 /* The list may be longer than the ring, but its marks must not cut the ring short. */
@@ -208,7 +211,7 @@ static u32 movement(struct ring *ring, const struct doorbell *doorbell, u32 from
 		count %= ring->size;
 	ring->epoch_unknown = false;
 	if (breaks(RULE_DOORBELL_ORDER, doorbell->index >= ring->size || count > limit,
-		   "type %u, queue %u of %u: index %u epoch %u follows %u epoch %u, which may move by %u",
+		   "type %u, queue %u of %u: index %u epoch %u follows %u epoch %u by over %u",
 		   doorbell->type, doorbell->queue, ring->size, doorbell->index, doorbell->epoch,
 		   from % ring->size, (from >= ring->size) ^ ring->epoch_inverted, limit))
 		return 0;

@@ -2,6 +2,10 @@
 /* The send queue, with the table that the host keeps for retransmission. */
 #include "bnxt.h"
 
+static const char psn_layout[] =
+	"start_psn:24:psn opcode:8 next_psn:24:psn flags:8 start_idx:16 rsvd:48";
+static const char msn_layout[] = "start_psn:24:psn next_psn:24:psn start_idx:16";
+
 static u64 table_offset(const struct qp *qp)
 {
 	return (u64)qp->sq.size * WQE_SIZE;
@@ -129,9 +133,7 @@ static void check_psn_entry(struct qp *qp, const struct expectation *want, u8 ty
 			NULL, sizeof(entry)))
 		return;
 	if (trace_file)
-		trace_entry("PSN", qp, want->index,
-			    "start_psn:24:psn opcode:8 next_psn:24:psn flags:8 start_idx:16 rsvd:48",
-			    &entry);
+		trace_entry("PSN", qp, want->index, psn_layout, &entry);
 	breach_if(!matches(want, entry.first & PSN_NUMBER, entry.next, entry.start) ||
 		  (qp->page == KERNEL_PAGE && field_get(PSN_WQE_TYPE, entry.first) != type),
 		  &bnxt_rules[RULE_PSN_TABLE],
@@ -171,7 +173,7 @@ static void check_msn_entry(struct qp *qp, const struct expectation *want)
 		good = msn_entry_matches(qp, want, &entry);
 	}
 	if (trace_file)
-		trace_entry("MSN", qp, qp->msn, "start_psn:24:psn next_psn:24:psn start_idx:16", &entry);
+		trace_entry("MSN", qp, qp->msn, msn_layout, &entry);
 	breach_if(!good, &bnxt_rules[RULE_MSN_TABLE],
 		  "QP %u, WQE %u runs from PSN %#x to %#x, but entry %u is %#llx", qp->roce.qpn,
 		  want->index, want->first, want->next, qp->msn, entry);
@@ -192,6 +194,13 @@ static void check_table(struct qp *qp, const struct wqe *wqe, u32 index, bool lo
 		check_psn_entry(qp, &want, wqe->type);
 	else if (!local)
 		check_msn_entry(qp, &want);
+}
+
+static bool has_bad_length(const struct wqe *wqe)
+{
+	if (wqe->type <= WQE_READ)
+		return wqe->send.length > ROCE_MAX_MESSAGE;
+	return wqe_sges(wqe) && wqe->sges[0].length != sizeof(u64);
 }
 
 bool sq_next(struct roce_qp *roce, struct roce_wr *wr)
@@ -217,8 +226,7 @@ bool sq_next(struct roce_qp *roce, struct roce_wr *wr)
 	else
 		wr->status = decode(qp, &wqe, wr);
 	/* The QP is bound to fail now, and the PSNs of what follows no longer matter. */
-	qp->psns_unknown |= wr->status || (wqe.type <= WQE_READ ? wqe.send.length > ROCE_MAX_MESSAGE :
-					   wqe_sges(&wqe) && wqe.sges[0].length != sizeof(u64));
+	qp->psns_unknown |= wr->status || has_bad_length(&wqe);
 	if (qp->type == QP_RC && !qp->psns_unknown)
 		check_table(qp, &wqe, index, wr->opcode == ROCE_LOCAL);
 	return true;

@@ -14,10 +14,10 @@ static const char rdma_layout[] = "wqe_size:8 rsvd0:8 imm_data:32 " RDMA_FIELDS;
 static const char atomic_layout[] =
 	"wqe_size:8 rsvd0:8 remote_key:32:key remote_va:64:va swap_data:64 cmp_data:64";
 static const char fast_layout[] =
-	"access:8 page_size_log:5 zero_based:1 rsvd0:2 l_key:32:key length:40 rsvd1:16 "
+	"access:8 page_size_log:5 zero_based:1 rsvd0:2 l_key:32:key length:40 rsvd1:16\n"
 	"pbl_page_size_log:5 rsvd2:1 levels:2 pbl:64:addr va:64:va";
 static const char bind_layout[] =
-	"access:8 rsvd0:8 mw_type:8 rsvd1:24 parent_key:32:key l_key:32:key va:64:va length:40 "
+	"access:8 rsvd0:8 mw_type:8 rsvd1:24 parent_key:32:key l_key:32:key va:64:va length:40\n"
 	"rsvd2:24";
 
 static const struct wqe_format formats[] = {
@@ -78,8 +78,9 @@ void trace_wqe(const struct wqe *wqe, const char *queue_type, u32 queue, u32 ind
 {
 	const struct wqe_format *format = wqe_format(wqe->type);
 	size_t used = wqe_sges(wqe) * SLOT_SIZE, done;
+	bool shared = !strcmp(queue_type, "srq");
 
-	trace_begin("WQE", !format ? "UNKNOWN" : strcmp(queue_type, "srq") ? format->name : "SRQ_RECV");
+	trace_begin("WQE", !format ? "UNKNOWN" : shared ? "SRQ_RECV" : format->name);
 	trace_value("queue", queue_type, queue);
 	trace_value("slot", NULL, index);
 	done = trace_fields(common_layout, wqe);
