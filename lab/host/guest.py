@@ -80,6 +80,9 @@ class Guest:
             "LAB_COLUMNS": size.columns,
             "TERM": os.environ.get("TERM", "linux") if spec.script is None else "dumb",
         }
+        if (spec.nic.rdma_module, spec.driver) == ("bnxt_re", "intree"):
+            source = cache.CHECKOUT / "lab/guest/clean_stack.c"
+            variables["LD_PRELOAD"] = builds.program(source, "-shared", "-fPIC", "-fno-inline")
         return "".join(f"{name}={shlex.quote(str(value))}\n" for name, value in variables.items())
 
     def start(self, link: socket.socket | None) -> None:

@@ -53,7 +53,9 @@ def _debug(name: str, lab_root: root.Root) -> Kernel:
     key = cache.digest(
         lab_root.fact(f"{series}.source-version"), lab_root.fact("gcc-version"), *options
     )
-    folder = cache.entry(name, key, build, f"the {name} kernel (about 13 minutes on two cores, once)")
+    folder = cache.entry(
+        name, key, build, f"the {name} kernel (about 13 minutes on two cores, once)"
+    )
     release = (folder / "build/include/config/kernel.release").read_text().strip()
     return Kernel(name, release, key, folder / "build", folder / "lib/modules" / release)
 

@@ -7,11 +7,13 @@ import struct
 from lab.host import builds, kernels, root
 from lab.runner import cases
 
+from .cards import CARDS, KERNELS, each
+
 SKIPPED = "auxrdma: skipping bnxt_re, the in-tree driver stays: "
 BTF_KIND_STRUCT = 4
 
 
-@cases(soak=["bcm57508 latest", "bcm57508 lts"])
+@cases(soak=each(CARDS, KERNELS))
 def demo(t, nic, kernel):
     """The guest's script fails unless the loaded module is DKMS's, and later the in-tree one."""
     output = t.run("env", f"NIC={nic}", "scripts/demo", "--kernel", kernel).stdout

@@ -3,7 +3,8 @@
 
 from lab.runner import cases
 
-KERNELS = ("latest", "lts")
+from .cards import CARDS, DEBUG_KERNELS, KERNELS, each, guest, possible
+
 BOTH_ENDS = [
     f"storage-check {protocol} {part}"
     for protocol in ("nvme", "nfs")
@@ -13,49 +14,51 @@ BOTH_ENDS = [
 ONE_WAY = ["storage-check nvme client", "storage-check nfs server"]
 
 
-def against(t, peer):
+def against(t, nic, peer):
     """The options and the checks for PEER: rxe, intree or itself."""
     if peer == "rxe":
         return ["--peer", "rxe"], BOTH_ENDS
     if peer == "intree":
-        return ["--peer", "bcm57508:intree"], BOTH_ENDS
-    return ["--peer", f"bcm57508:{t.driver}"], ONE_WAY
+        return ["--peer", f"{nic}:intree"], BOTH_ENDS
+    return ["--peer", f"{nic}:{t.driver}"], ONE_WAY
 
 
-@cases(["lts"], soak=KERNELS)
-def calibration(t, kernel):
+@cases(["bcm57508 latest"], soak=each(CARDS, KERNELS))
+def calibration(t, nic, kernel):
     """The stock drivers work on the model, or no other result means anything."""
     checks = ["ping -c 3 -i 0.2 peer", "with-peer rping -C 10 -V", "storage-check nvme client"]
-    t.boot(["--kernel", kernel, "--driver", "intree", "--peer", "rxe"], checks)
+    t.boot([*guest(nic, kernel), "--driver", "intree", "--peer", "rxe"], checks)
 
 
 @cases(
-    ["latest rxe", "lts intree"],
-    soak=[f"{kernel} {peer}" for kernel in KERNELS for peer in ("rxe", "intree", "itself")],
+    ["bcm57508 lts intree"],
+    soak=each(CARDS, KERNELS, ["rxe", "intree", "itself"]),
 )
-def verifies(t, kernel, peer):
-    options, checks = against(t, peer)
-    t.boot(["--kernel", kernel, *options], [*checks, "unload"])
+def verifies(t, nic, kernel, peer):
+    options, checks = against(t, nic, peer)
+    t.boot([*guest(nic, kernel), *options], [*checks, "unload"])
 
 
-@cases(["lts"], soak=KERNELS)
-def iommu(t, kernel):
-    options, checks = against(t, "itself")
+@cases(["bcm57508 latest"], soak=each(CARDS, KERNELS))
+def iommu(t, nic, kernel):
+    options, checks = against(t, nic, "itself")
     strict = "grep -x DMA /sys/class/net/$LAB_NETDEV/device/iommu_group/type"
-    t.boot(["--kernel", kernel, "--iommu", *options], [strict, *checks, "unload"])
+    t.boot([*guest(nic, kernel), "--iommu", *options], [strict, *checks, "unload"])
 
 
-@cases(["debug"], soak=["debug-lts"])
-def checked_kernel(t, kernel):
-    options, checks = against(t, "rxe")
+@cases(["bcm57508 debug"], soak=each(CARDS, DEBUG_KERNELS))
+def checked_kernel(t, nic, kernel):
+    options, checks = against(t, nic, "rxe")
     verbs = [f"verbs {name}" for name in ("atomics", "4k-pages", "dma-buf", "cq-resize")]
     verbs += [f"verbs {name}" for name in ("access-event", "srq-limit-event", "port-events")]
     locks_watched = "grep -E 'debug_locks: +1' /proc/lockdep_stats"
-    t.boot(["--kernel", kernel, *options], [*checks, *verbs, "unload", locks_watched])
+    t.boot(
+        [*guest(nic, kernel), *options], possible(nic, [*checks, *verbs, "unload", locks_watched])
+    )
 
 
-@cases(["latest itself"], soak=["lts rxe"])
-def frame_loss(t, kernel, peer):
-    options, _ = against(t, peer)
+@cases(["bcm57508 lts rxe"], soak=each(CARDS, ["latest itself", "lts rxe"]))
+def frame_loss(t, nic, kernel, peer):
+    options, _ = against(t, nic, peer)
     resent = "nicctl counters | grep -E '^retransmissions [1-9]'"
-    t.boot(["--kernel", kernel, "--loss", "1", *options], [*ONE_WAY, resent])
+    t.boot([*guest(nic, kernel), "--loss", "1", *options], [*ONE_WAY, resent])

@@ -3,7 +3,7 @@
 
 from lab.runner import cases
 
-KERNELS = ("latest", "lts")
+from .cards import CARDS, KERNELS, each, guest, possible
 
 PROGRAMS = [
     "rping -C 10 -V",
@@ -23,20 +23,20 @@ PROGRAMS = [
 ]
 
 
-@cases(["latest"], soak=KERNELS)
-def stock_programs(t, kernel):
+@cases(["bcm57508 latest"], soak=each(CARDS, KERNELS))
+def stock_programs(t, nic, kernel):
     checks = ["device-info", *(f"with-peer {program}" for program in PROGRAMS), "counters-count"]
-    t.boot(["--kernel", kernel, "--peer", f"bcm57508:{t.driver}"], checks)
+    t.boot([*guest(nic, kernel), "--peer", f"{nic}:{t.driver}"], possible(nic, checks))
 
 
-@cases(KERNELS)
-def one_port(t, kernel):
+@cases(each(CARDS, KERNELS))
+def one_port(t, nic, kernel):
     names = ["atomics", "4k-pages", "2m-pages", "1g-pages", "dma-buf", "cq-resize", "comp-vector"]
     names += ["access-event", "srq-limit-event", "port-events", "active-mtu", "path-mtu"]
     atomics_on = "lspci -vv -d ::0200 | grep 'AtomicOpsCtl: ReqEn+'"
     one_huge_page = ["--memory", "4096", "--append", "hugepagesz=1G hugepages=1"]
     checks = [atomics_on, *(f"verbs {name}" for name in names), "same-names"]
-    t.boot(["--kernel", kernel, *one_huge_page], checks)
+    t.boot([*guest(nic, kernel), *one_huge_page], possible(nic, checks))
 
 
 def rdma_core_verdicts(t, options, prefixes):
@@ -44,12 +44,12 @@ def rdma_core_verdicts(t, options, prefixes):
     return {name: verdict for verdict, name in map(str.split, done.stdout.splitlines())}
 
 
-@cases(["lts"], soak=KERNELS)
-def rdma_core(t, kernel):
+@cases(["bcm57508 lts"], soak=each(CARDS, KERNELS))
+def rdma_core(t, nic, kernel):
     """Each test that passes under the in-tree driver passes under ours."""
-    ours = rdma_core_verdicts(t, ["--kernel", kernel], ["test_"])
+    ours = rdma_core_verdicts(t, guest(nic, kernel), ["test_"])
     rest = [f"{name}$" for name, verdict in ours.items() if verdict != "passed"]
-    intree = rdma_core_verdicts(t, ["--kernel", kernel, "--driver", "intree"], rest)
+    intree = rdma_core_verdicts(t, [*guest(nic, kernel), "--driver", "intree"], rest)
     t.check("the in-tree driver ran all that did not pass", len(intree) == len(rest))
     t.check("a fair share pass", len(ours) - len(rest) >= 50)
     for name, verdict in ours.items():
