@@ -13,7 +13,8 @@ from . import cache, root
 from .errors import LabError
 from .kernels import Kernel
 
-MODULE_SOURCES = ("Makefile", "Kbuild", "dkms.conf", "compat", "common", "iidc", "bnxt_re", "kunit")
+_DRIVERS = ("bnxt_re", "irdma")
+MODULE_SOURCES = ("Makefile", "Kbuild", "dkms.conf", "compat", "common", "iidc", "kunit", *_DRIVERS)
 _LAB_SCRIPTS = ("lab", "test", "demo", "lint", "bench")
 JOBS = f"-j{len(os.sched_getaffinity(0))}"
 
