@@ -276,6 +276,7 @@ bool doorbell_from(const struct doorbell *doorbell, u32 page);
 /* cmdq.c and command_table.c */
 extern const struct command commands[OPCODES];
 extern const char command_header_layout[], tlv_layout[], cc_extension_layout[];
+const char *command_layout(const struct command_header *header);
 void cmdq_mailbox_write(u32 offset, u32 value);
 void cmdq_trigger(void);
 void creq_post(struct creq_entry entry);

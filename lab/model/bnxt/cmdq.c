@@ -69,7 +69,7 @@ static void trace_command(const struct command *command, const union buffer *buf
 	if (wrapped)
 		done += trace_fields(tlv_layout, bytes);
 	done += trace_fields(command_header_layout, bytes + done);
-	done += trace_fields(command->layout ?: "", bytes + done);
+	done += trace_fields(command_layout(&buffer->header + wrapped), bytes + done);
 	if (wrapped && command == &commands[OP_MODIFY_CC])
 		done += trace_fields(cc_extension_layout, bytes + done);
 	trace_bytes("tail", NULL, bytes + done, size > done ? size - done : 0);

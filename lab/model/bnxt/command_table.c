@@ -45,10 +45,11 @@ static const char resize_cq_layout[] =
 static const char allocate_layout[] =
 	"mrw_handle:64:handle mrw_flags:8 access:8 steering_tag:16 pd_id:32:pd";
 
-/* With ALLOC_MR in the flags, the key field holds a PD. */
-static const char register_layout[] =
-	"lvl:2 log2_pg_size:5 rsvd0:1 access:8 log2_pbl_pg_size:5 rsvd1:11 key:32:key pbl:64:addr\n"
-	"va:64:va mr_size:64 steering_tag:16 rsvd2:48";
+#define REGISTER_HEAD	"lvl:2 log2_pg_size:5 rsvd0:1 access:8 log2_pbl_pg_size:5 rsvd1:11 "
+#define REGISTER_TAIL	" pbl:64:addr va:64:va mr_size:64 steering_tag:16 rsvd2:48"
+
+static const char register_layout[] = REGISTER_HEAD "key:32:key" REGISTER_TAIL;
+static const char allocating_register_layout[] = REGISTER_HEAD "key:32:pd" REGISTER_TAIL;
 
 static const char add_gid_layout[] =
 	"gid:128 src_mac:48 vlan_id:12 tpid:3 vlan_en:1 ipid:16 stats_ctx_id:15 stats_ctx_valid:1\n"
@@ -119,3 +120,10 @@ const struct command commands[OPCODES] = {
 	[OP_QUERY_STATS_EXT] = { "QUERY_ROCE_STATS_EXT", query_stats_ext, 2, SIDE(side_stats_ext),
 				 NULL, stats_layout },
 };
+
+const char *command_layout(const struct command_header *header)
+{
+	if (header->opcode == OP_REGISTER_MR && header->flags & REGISTER_ALLOCATES)
+		return allocating_register_layout;
+	return commands[header->opcode].layout ?: "";
+}
