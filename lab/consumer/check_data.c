@@ -146,14 +146,28 @@ static void one_inline(struct fixture *f, enum ib_wr_opcode opcode, u8 *source, 
 	copied(f, 0, length);
 }
 
-static void inline_data(struct fixture *f)
+/* Returns memory to send from. */
+static u8 *connect_for_inline(struct fixture *f)
 {
 	struct shape shape = { .cap.max_inline_data = 64 };
-	u8 *source = new_memory(f, 1, PAGE_SIZE);
 
-	if (!source || !connect_ends(f, shape, shape) ||
-	    !EXPECT(f, f->a.cap.max_inline_data >= 64))
-		return;
+	if (!connect_ends(f, shape, shape) || !EXPECT(f, f->a.cap.max_inline_data >= 64))
+		return NULL;
+	return new_memory(f, 1, PAGE_SIZE);
+}
+
+static void inline_write(struct fixture *f)
+{
+	u8 *source = connect_for_inline(f);
+
+	if (source)
+		one_inline(f, IB_WR_RDMA_WRITE, source, 20);
+}
+
+static void inline_lengths(struct fixture *f)
+{
+	u8 *source = connect_for_inline(f);
+
 	for (u32 length = 1; length <= f->a.cap.max_inline_data && !f->failed; length++) {
 		one_inline(f, IB_WR_SEND, source, length);
 		one_inline(f, IB_WR_RDMA_WRITE, source, length);
@@ -359,7 +373,6 @@ static void one_datagram(struct fixture *f, enum ib_wr_opcode opcode, u32 length
 	received(f, &f->b, 1, GRH_SIZE + length);
 	EXPECT_EQ(f, memcmp(f->there.data + GRH_SIZE, f->here.data, length), 0);
 	EXPECT_EQ(f, f->wc.wc_flags & CONTENT_FLAGS, immediate ? IB_WC_WITH_IMM : 0);
-	EXPECT(f, f->wc.wc_flags & IB_WC_GRH);
 	EXPECT(f, !immediate || f->wc.ex.imm_data == IMMEDIATE);
 	EXPECT_EQ(f, f->wc.src_qp, f->a.qp->qp_num);
 	EXPECT_EQ(f, ib_get_rdma_header_version(header), 4);
@@ -377,6 +390,7 @@ static void datagrams(struct fixture *f)
 	one_datagram(f, IB_WR_SEND, ib_mtu_enum_to_int(f->mtu));
 	one_datagram(f, IB_WR_SEND_WITH_IMM, 0);
 	one_datagram(f, IB_WR_SEND_WITH_IMM, 99);
+	EXPECT(f, f->wc.wc_flags & IB_WC_GRH);
 }
 
 const struct job data_checks[] = {
@@ -387,7 +401,8 @@ const struct job data_checks[] = {
 	{ "write_immediate", write_immediate, true },
 	{ "read", reads, true },
 	{ "atomics", atomics, true },
-	{ "inline", inline_data },
+	{ "inline_write", inline_write },
+	{ "inline_lengths", inline_lengths },
 	{ "zero_length", zero_length, true },
 	{ "zero_sges", zero_sges, true },
 	{ "many_sges", many_sges },

@@ -83,11 +83,12 @@ static void access_rights(struct fixture *f)
 		{ IB_ACCESS_REMOTE_READ, IB_WR_RDMA_READ },
 		{ IB_ACCESS_REMOTE_ATOMIC, IB_WR_ATOMIC_FETCH_AND_ADD },
 	};
+	u32 count = ARRAY_SIZE(needs) - (f->dev->attrs.atomic_cap == IB_ATOMIC_NONE);
 	struct scatterlist sg;
 
 	sg_init_table(&sg, 1);
 	point_at(&sg, &f->there, 0, PAGE_SIZE);
-	for (u32 i = 0; i < ARRAY_SIZE(needs) && connect_ends(f, usual, usual); i++) {
+	for (u32 i = 0; i < count && connect_ends(f, usual, usual); i++) {
 		f->window = new_mr(f, 1);
 		if (!f->window || !register_mr(f, f->window, &sg, 1, FULL_ACCESS & ~needs[i].right))
 			return;

@@ -127,7 +127,7 @@ static void srq_limit(struct fixture *f)
 }
 
 /* ib_drain_qp() waits for this event on a QP that has an SRQ. */
-static void last_wqe_event(struct fixture *f)
+static void srq_last_wqe(struct fixture *f)
 {
 	struct shape shape = { .srq = new_srq(f, 16, 1) };
 
@@ -146,7 +146,7 @@ static void access_event(struct fixture *f)
 	completed(f, f->b.qp->recv_cq, 1, IB_WC_WR_FLUSH_ERR);
 }
 
-static void request_event(struct fixture *f)
+static void misaligned_atomic(struct fixture *f)
 {
 	post(f, IB_WR_ATOMIC_FETCH_AND_ADD, 0, 4, 8);
 	completed(f, f->a.qp->send_cq, 0, IB_WC_REM_INV_REQ_ERR);
@@ -161,8 +161,8 @@ const struct job event_checks[] = {
 	{ "every_vector", every_vector },
 	{ "refuse_vector", refuse_vector },
 	{ "srq_limit", srq_limit },
-	{ "last_wqe_event", last_wqe_event },
+	{ "srq_last_wqe", srq_last_wqe },
 	{ "access_event", access_event, true },
-	{ "request_event", request_event, true },
+	{ "misaligned_atomic", misaligned_atomic, true },
 	{}
 };
