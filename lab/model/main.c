@@ -30,7 +30,7 @@ static const struct option options[OPTIONS + 1] = {
 	{ "seed", required_argument, NULL, SEED },
 };
 
-static const struct nic_type *const nics[] = { &bcm57508 };
+static const struct nic_type *const nics[] = { &bcm57508, &e810 };
 
 static void explain(void)
 {

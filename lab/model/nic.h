@@ -52,5 +52,6 @@ struct nic_type {
 };
 
 extern const struct nic_type bcm57508;
+extern const struct nic_type e810;
 
 #endif

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The registers of BAR 0 that are more than storage. */
+#ifndef E810_REGISTERS_H
+#define E810_REGISTERS_H
+
+enum {
+	REG_ADMIN_SEND		= 0x080000,
+	REG_ADMIN_EVENTS	= 0x080080,
+	REG_DCBX_STATUS		= 0x083020,
+	REG_PF_RESET		= 0x091000,
+	REG_BAR_CONTROL		= 0x09de74,
+	REG_LOAD_STATUS		= 0x0b6008,
+	REG_NVM_STATUS		= 0x0b6100,
+	REG_FLASH_ACCESS	= 0x0b6108,
+	REG_RESET_STATUS	= 0x0b8188,
+	REG_RESET_TRIGGER	= 0x0b8190,
+	REG_RX_CONTROL		= 0x120000,	/* one for each queue */
+	REG_TX_CAUSE		= 0x140000,	/* each queue */
+	REG_RX_CAUSE		= 0x150000,	/* each queue */
+	REG_CEQ_CAUSE		= 0x15c000,	/* each CEQ */
+	REG_VECTOR_CONTROL	= 0x160000,	/* each vector */
+	REG_ADMIN_CAUSE		= 0x16c800,
+	REG_OTHER_ENABLE	= 0x16c900,
+	REG_OTHER		= 0x16ca00,
+	REG_OTHER_CAUSE		= 0x16ca80,
+	REG_AEQ_CAUSE		= 0x16cb00,
+	REG_PRIORITY_MAP	= 0x1d26c0,
+	REG_RX_CONTEXT		= 0x280000,	/* each queue, for each word of the context */
+	REG_RX_TAIL		= 0x290000,	/* each queue */
+	REG_TX_TAIL		= 0x2c0000,	/* each queue */
+
+	/* The protocol engine, which does RDMA. */
+	REG_PE_FIRST		= 0x500000,
+	REG_CQP_DOORBELL	= 0x500800,
+	REG_CQP_TAIL		= 0x500880,
+	REG_CQ_ARM		= 0x502c00,
+	REG_CQ_ACK		= 0x502c80,
+	REG_AEQ_RETURN		= 0x502d00,
+	REG_SQ_DOORBELL		= 0x504400,
+	REG_CQP_STATUS		= 0x50a000,
+	REG_CQP_LOW		= 0x50a080,
+	REG_CQP_HIGH		= 0x50a100,
+	REG_CQP_ERROR		= 0x50a200,
+	REG_CPU_STATUS		= 0x50ba5c,	/* three */
+	REG_HMC_INVALIDATE	= 0x520300,
+	REG_HMC_ERROR_INFO	= 0x520400,
+	REG_HMC_ERROR_DATA	= 0x520500,
+	REG_CRITICAL_ERROR	= 0x534000,
+	REG_USER_SQ_DOORBELL	= 0x7f0000,
+	REG_USER_CQ_ARM		= 0x7f0040,
+};
+
+/* From the base of either admin queue. */
+enum { ADMIN_LOW = 0, ADMIN_HIGH = 0x100, ADMIN_SIZE = 0x200, ADMIN_HEAD = 0x300,
+	ADMIN_TAIL = 0x400 };
+
+#define ADMIN_ENTRIES		GENMASK(9, 0)
+#define ADMIN_ENABLE		BIT(31)
+
+#define RX_CONTEXT_STRIDE	0x2000
+#define RX_CONTEXT_WORDS	8
+#define RX_ENABLE		BIT(0)
+#define RX_ENABLED		BIT(2)
+
+#define CAUSE_VECTOR		GENMASK(10, 0)
+#define CAUSE_ENABLE		BIT(30)
+
+#define VECTOR_ENABLE		BIT(0)
+#define VECTOR_TRIGGER		BIT(2)
+#define VECTOR_KEEP_ENABLE	BIT(31)
+
+#define OTHER_RESET		BIT(20)
+#define OTHER_HMC_ERROR		BIT(26)
+#define OTHER_PUSH_ERROR	BIT(27)
+#define OTHER_CRITICAL_ERROR	BIT(28)
+
+#define RESET_UNDER_WAY		BIT(0)
+#define RESET_TYPE		GENMASK(3, 2)
+#define TRIGGER_CORE		BIT(0)
+#define TRIGGER_GLOBAL		BIT(1)
+
+#define CQP_CREATED		BIT(0)
+#define CQP_FAILED		BIT(31)		/* in the status and in the tail */
+
+#endif
