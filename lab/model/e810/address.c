@@ -119,7 +119,7 @@ u32 ah_destroy(struct cqp_call *call)
 static bool describe_group(struct group *group, const u8 *command)
 {
 	u64 members[GROUP_MEMBERS];
-	char name[16];
+	char name[32];
 
 	*group = (struct group){ .has_vlan = get(command, GROUP_HAS_VLAN),
 				 .vlan = get(command, GROUP_VLAN) };

@@ -96,7 +96,7 @@ static void trace_counts(const u64 *counts)
 {
 	trace_begin("TABLE", "FPM");
 	for (int word = 0; word < FPM_WORDS; word++) {
-		char spare[16];
+		char spare[32];
 
 		snprintf(spare, sizeof(spare), "q%d", word * 8);
 		trace_value(word < HMC_TYPES && limits[word].name ? limits[word].name : spare, NULL,
@@ -178,7 +178,7 @@ u32 hmc_update_sds(struct cqp_call *call)
 	u64 address = get(command, SDS_MORE) * SD_MORE_UNIT;
 	u32 more = get(command, SDS_MORE_COUNT);
 	u8 entry[SD_ENTRY_SIZE];
-	char name[16];
+	char name[32];
 
 	if (!own_function(command) || !set_sd(command) ||
 	    breaks(RULE_SD_FORMAT, more > SD_MORE_MAX, "%u entries in the buffer", more) ||
