@@ -351,7 +351,7 @@ int bnxt_re_destroy_cq(struct ib_cq *cq, struct ib_udata *udata);
 
 /* eq.c */
 int bnxt_re_eq_create(struct bnxt_re_dev *dev);
-void bnxt_re_eq_destroy(struct bnxt_re_dev *dev);
+void bnxt_re_eqs_destroy(struct bnxt_re_dev *dev, u32 keep);
 void bnxt_re_eq_service(struct bnxt_re_eq *eq, bool interrupted);
 void bnxt_re_irq_start(struct iidc_port *port);
 void bnxt_re_irq_stop(struct iidc_port *port);
@@ -381,7 +381,8 @@ void bnxt_re_encode_modify(const struct bnxt_re_qp *qp, const struct auxrdma_qp_
 
 /* mr.c */
 struct ib_mr *bnxt_re_get_dma_mr(struct ib_pd *pd, int access);
-struct ib_mr *bnxt_re_reg_umem(struct ib_pd *pd, struct ib_umem *umem, u64 iova, int access);
+struct ib_mr *bnxt_re_reg_umem(struct ib_pd *pd, struct ib_umem *umem, u64 iova, int access,
+			       struct ib_udata *udata);
 struct ib_mr *bnxt_re_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 pages);
 int bnxt_re_map_mr_sg(struct ib_mr *mr, struct scatterlist *sg, int nents, unsigned int *offset);
 int bnxt_re_dereg_mr(struct ib_mr *mr, struct ib_udata *udata);

@@ -252,20 +252,23 @@ int bnxt_re_eq_create(struct bnxt_re_dev *dev)
 	if (!err && !FIELD_FIT(BNXT_RE_NQ_ID, eq->id))
 		err = -EIO;
 	if (err)
-		bnxt_re_eq_destroy(dev);
+		bnxt_re_eqs_destroy(dev, dev->neqs - 1);
 	return err;
 }
 
-/* Removes the last one. */
-void bnxt_re_eq_destroy(struct bnxt_re_dev *dev)
+/* Removes all but the first @keep. */
+void bnxt_re_eqs_destroy(struct bnxt_re_dev *dev, u32 keep)
 {
-	struct bnxt_re_eq *eq = &dev->eqs[dev->neqs - 1];
+	struct bnxt_re_eq *eq, *end = dev->eqs + dev->neqs;
 
 	scoped_guard(mutex, &dev->parent->port.vector_lock) {
-		bnxt_re_eq_stop(eq);
-		dev->neqs--;
+		for (eq = dev->eqs + keep; eq < end; eq++)
+			bnxt_re_eq_stop(eq);
+		dev->neqs = keep;
 	}
-	xa_destroy(&eq->cqs);
-	if (READ_ONCE(dev->was_reset) || !iidc_bnxt_free_nq(dev->parent, eq->id))
-		bnxt_re_mem_free(dev, &eq->mem);
+	for (eq = dev->eqs + keep; eq < end; eq++) {
+		xa_destroy(&eq->cqs);
+		if (READ_ONCE(dev->was_reset) || !iidc_bnxt_free_nq(dev->parent, eq->id))
+			bnxt_re_mem_free(dev, &eq->mem);
+	}
 }

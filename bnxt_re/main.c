@@ -165,7 +165,7 @@ unmap:
 
 static void bnxt_re_close_channel(struct bnxt_re_dev *dev)
 {
-	bnxt_re_eq_destroy(dev);
+	bnxt_re_eqs_destroy(dev, 0);
 	bnxt_re_set_client(&dev->parent->port, NULL);
 	bnxt_re_cmdq_destroy(dev);
 	kfree(dev->eqs);
@@ -175,8 +175,7 @@ static void bnxt_re_close_channel(struct bnxt_re_dev *dev)
 static void bnxt_re_stop(struct bnxt_re_dev *dev)
 {
 	bnxt_re_purge_gids(dev);
-	while (dev->neqs > 1)
-		bnxt_re_eq_destroy(dev);
+	bnxt_re_eqs_destroy(dev, 1);
 	bnxt_re_stop_firmware(dev);
 	bnxt_re_counters_destroy(dev);
 }
@@ -288,6 +287,7 @@ static void bnxt_re_fatal(struct iidc_port *port)
 
 	WRITE_ONCE(dev->was_reset, true);
 	bnxt_re_fail(dev, "firmware was reset");
+	auxrdma_quarantine_end(port->pdev);
 }
 
 static const struct iidc_port_ops bnxt_re_port_ops = {

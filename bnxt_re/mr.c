@@ -99,7 +99,8 @@ struct ib_mr *bnxt_re_get_dma_mr(struct ib_pd *pd, int access)
 	return bnxt_re_mr_finish(bnxt_re_dev(pd->device), mr, bnxt_re_register(pd, mr, access));
 }
 
-struct ib_mr *bnxt_re_reg_umem(struct ib_pd *pd, struct ib_umem *umem, u64 iova, int access)
+struct ib_mr *bnxt_re_reg_umem(struct ib_pd *pd, struct ib_umem *umem, u64 iova, int access,
+			       struct ib_udata *udata)
 {
 	struct bnxt_re_mr *mr = bnxt_re_mr_new(BNXT_RE_KEY_VIRTUAL);
 	struct bnxt_re_dev *dev = bnxt_re_dev(pd->device);

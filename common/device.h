@@ -14,8 +14,9 @@
 
 /* Verbs whose prototypes differ between kernels; compat/verbs.c adapts them. */
 struct auxrdma_hooks {
-	/* Owns @umem from the call on, also on failure. */
-	struct ib_mr *(*reg_umem)(struct ib_pd *pd, struct ib_umem *umem, u64 iova, int access);
+	/* Owns @umem from the call on, also on failure. A dma-buf comes without @udata. */
+	struct ib_mr *(*reg_umem)(struct ib_pd *pd, struct ib_umem *umem, u64 iova, int access,
+				  struct ib_udata *udata);
 	int (*resize_user_cq)(struct ib_cq *cq, u32 cqe, struct ib_udata *udata);
 };
 

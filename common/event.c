@@ -4,6 +4,7 @@
 #include "event.h"
 
 struct workqueue_struct *auxrdma_workqueue;
+EXPORT_SYMBOL_GPL(auxrdma_workqueue);
 
 int auxrdma_events_init(void)
 {

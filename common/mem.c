@@ -13,8 +13,11 @@ EXPORT_SYMBOL_GPL(auxrdma_dma_alloc);
 
 void auxrdma_dma_free(struct auxrdma_dev *dev, struct auxrdma_dma *dma)
 {
-	/* A leak is better than a card that writes into somebody else's memory. */
-	if (dma->cpu && !READ_ONCE(dev->dma_unsafe))
+	if (!dma->cpu)
+		return;
+	if (READ_ONCE(dev->dma_unsafe))
+		auxrdma_quarantine(dev, dma, NULL);
+	else
 		dma_free_coherent(&dev->pdev->dev, dma->size, dma->cpu, dma->addr);
 	dma->cpu = NULL;
 }
@@ -63,7 +66,9 @@ void auxrdma_buf_free(struct auxrdma_dev *dev, struct auxrdma_buf *buf)
 	for (page = 0; buf->pages && page < PFN_UP(buf->size); page++)
 		auxrdma_dma_free(dev, &buf->pages[page]);
 	kvfree(buf->pages);
-	if (!READ_ONCE(dev->dma_unsafe))
+	if (buf->umem && READ_ONCE(dev->dma_unsafe))
+		auxrdma_quarantine(dev, NULL, buf->umem);
+	else
 		ib_umem_release(buf->umem);
 	*buf = (struct auxrdma_buf){};
 }

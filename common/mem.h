@@ -27,6 +27,11 @@ int auxrdma_buf_alloc(struct auxrdma_dev *dev, struct auxrdma_buf *buf, size_t s
 int auxrdma_buf_pin(struct auxrdma_dev *dev, struct auxrdma_buf *buf, u64 start, size_t size);
 void auxrdma_buf_free(struct auxrdma_dev *dev, struct auxrdma_buf *buf);
 
+/* While dma_unsafe is set, freeing puts memory here. A reset of its function ends that. */
+void auxrdma_quarantine(struct auxrdma_dev *dev, const struct auxrdma_dma *dma,
+			struct ib_umem *umem);
+void auxrdma_quarantine_end(struct pci_dev *pdev);
+
 /* Kernel buffers only. An entry must not cross a page boundary. */
 static __always_inline void *auxrdma_buf_at(const struct auxrdma_buf *buf, size_t offset)
 {

@@ -4,7 +4,7 @@
 #include <rdma/ib_cache.h>
 #include <rdma/ib_mad.h>
 
-#include "port.h"
+#include "qp.h"
 
 int auxrdma_resolve_path(const struct rdma_ah_attr *av, struct auxrdma_path *path)
 {
@@ -14,11 +14,12 @@ int auxrdma_resolve_path(const struct rdma_ah_attr *av, struct auxrdma_path *pat
 		return -EINVAL;
 
 	path->network = rdma_gid_attr_network_type(sgid);
+	path->sgid = sgid->gid;
 	path->gid_context = rdma_read_gid_hw_context(sgid);
 	/* A reference to a GID does not keep its address on the netdev. */
-	if (!path->gid_context)
+	if (!path->gid_context && sgid->device->ops.add_gid)
 		return -ENODEV;
-	return rdma_read_gid_l2_fields(sgid, &path->vlan, NULL);
+	return rdma_read_gid_l2_fields(sgid, &path->vlan, path->smac);
 }
 EXPORT_SYMBOL_GPL(auxrdma_resolve_path);
 
@@ -35,6 +36,27 @@ bool auxrdma_path_mtu_fits(const struct auxrdma_dev *dev, int mtu)
 	return mtu >= IB_MTU_256 && mtu <= (int)auxrdma_active_mtu(dev);
 }
 EXPORT_SYMBOL_GPL(auxrdma_path_mtu_fits);
+
+/* A connection keeps the MTU that it was made with, and no card can change it. */
+void auxrdma_port_mtu_changed(struct auxrdma_dev *dev)
+{
+	enum ib_mtu mtu = auxrdma_active_mtu(dev);
+	unsigned long qpn, oversized = 0;
+	struct auxrdma_qp *qp;
+
+	xa_for_each(&dev->qps, qpn, qp) {
+		guard(spinlock_irqsave)(&dev->qps.xa_lock);
+
+		/* The walk itself does not keep the entry alive. */
+		qp = xa_load(&dev->qps, qpn);
+		oversized += qp && qp->ib.qp_type == IB_QPT_RC &&
+			     READ_ONCE(qp->settings.attr.path_mtu) > mtu;
+	}
+	if (oversized)
+		ibdev_warn(&dev->ib, "MTU %u is too small for %lu connections: reconnect them\n",
+			   READ_ONCE(dev->netdev->mtu), oversized);
+}
+EXPORT_SYMBOL_GPL(auxrdma_port_mtu_changed);
 
 static enum ib_port_state auxrdma_link_state(const struct auxrdma_dev *dev)
 {

@@ -10,14 +10,17 @@
 /* What the source GID adds to an address vector. */
 struct auxrdma_path {
 	enum rdma_network_type network;
+	union ib_gid sgid;
+	u8 smac[ETH_ALEN];
 	u16 vlan;
-	/* Whatever the driver's add_gid stored. */
+	/* Whatever the driver's add_gid stored, if it has one. */
 	void *gid_context;
 };
 
 int auxrdma_resolve_path(const struct rdma_ah_attr *av, struct auxrdma_path *path);
 enum ib_mtu auxrdma_active_mtu(const struct auxrdma_dev *dev);
 bool auxrdma_path_mtu_fits(const struct auxrdma_dev *dev, int mtu);
+void auxrdma_port_mtu_changed(struct auxrdma_dev *dev);
 
 int auxrdma_port_watch(struct auxrdma_dev *dev);
 void auxrdma_port_unwatch(struct auxrdma_dev *dev);

@@ -106,19 +106,24 @@ static bool auxrdma_region_fits(const struct auxrdma_dev *dev, u64 iova, u64 len
 	return length && length <= dev->limits.max_mr_size && iova + length - 1 >= iova;
 }
 
+struct ib_umem *auxrdma_pin_region(struct auxrdma_dev *dev, u64 start, u64 length, u64 iova,
+				   int access)
+{
+	if (!auxrdma_region_fits(dev, iova, length))
+		return ERR_PTR(-EINVAL);
+	return ib_umem_get_va(&dev->ib, start, length, access);
+}
+EXPORT_SYMBOL_GPL(auxrdma_pin_region);
+
 struct ib_mr *auxrdma_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 				  struct ib_udata *udata)
 {
 	struct auxrdma_dev *dev = auxrdma_dev(pd->device);
-	struct ib_umem *umem;
+	struct ib_umem *umem = auxrdma_pin_region(dev, start, length, iova, access);
 
-	if (!auxrdma_region_fits(dev, iova, length))
-		return ERR_PTR(-EINVAL);
-
-	umem = ib_umem_get_va(pd->device, start, length, access);
 	if (IS_ERR(umem))
 		return ERR_CAST(umem);
-	return dev->hooks->reg_umem(pd, umem, iova, access);
+	return dev->hooks->reg_umem(pd, umem, iova, access, udata);
 }
 
 struct ib_mr *auxrdma_reg_dmabuf_mr(struct ib_pd *pd, u64 offset, u64 length, u64 iova, int fd,
@@ -133,5 +138,5 @@ struct ib_mr *auxrdma_reg_dmabuf_mr(struct ib_pd *pd, u64 offset, u64 length, u6
 	dmabuf = ib_umem_dmabuf_get_pinned(pd->device, offset, length, fd, access);
 	if (IS_ERR(dmabuf))
 		return ERR_CAST(dmabuf);
-	return dev->hooks->reg_umem(pd, &dmabuf->umem, iova, access);
+	return dev->hooks->reg_umem(pd, &dmabuf->umem, iova, access, NULL);
 }

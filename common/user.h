@@ -33,6 +33,8 @@ static inline void auxrdma_map_remove(struct auxrdma_map *map)
 int auxrdma_mmap(struct ib_ucontext *context, struct vm_area_struct *vma);
 void auxrdma_mmap_free(struct rdma_user_mmap_entry *entry);
 
+struct ib_umem *auxrdma_pin_region(struct auxrdma_dev *dev, u64 start, u64 length, u64 iova,
+				   int access);
 struct ib_mr *auxrdma_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 				  struct ib_udata *udata);
 struct ib_mr *auxrdma_reg_dmabuf_mr(struct ib_pd *pd, u64 offset, u64 length, u64 iova, int fd,

@@ -33,6 +33,8 @@ struct auxrdma_request {
 	u32 length;
 	u8 wc_opcode;
 	bool signalled;
+	/* Where its WQE starts, for a card whose WQEs vary in size. */
+	u16 slot;
 };
 
 struct auxrdma_wq {

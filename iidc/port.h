@@ -30,13 +30,27 @@ struct iidc_port {
 	void *client;
 };
 
+/* The Ethernet driver waits for each handler. A change that fails sends no CHANGED. */
+enum iidc_port_event {
+	IIDC_PORT_MTU_CHANGING,
+	IIDC_PORT_MTU_CHANGED,
+	IIDC_PORT_QOS_CHANGING,
+	IIDC_PORT_QOS_CHANGED,
+	IIDC_PORT_RESET_COMING,
+	/* Comes with the function's interrupt causes. */
+	IIDC_PORT_CRITICAL,
+};
+
 /* A reset is remove followed by add. */
 struct iidc_port_ops {
 	/* These two never overlap, and may take RTNL. */
 	int (*add)(struct iidc_port *port);
 	void (*remove)(struct iidc_port *port);
 
-	/* These three run under vector_lock. */
+	/* From ice alone. It overlaps neither of those, and can come under RTNL. */
+	void (*event)(struct iidc_port *port, enum iidc_port_event event, u32 causes);
+
+	/* From bnxt_en alone. These three run under vector_lock. */
 	void (*irq_stop)(struct iidc_port *port);
 	void (*irq_start)(struct iidc_port *port);
 	/* The card has lost its state and let go of all memory. */
