@@ -2,9 +2,10 @@
 # Build through the Makefile, which first probes the kernel.
 
 -include $(src)/compat/generated/drivers.mk
+export AUXRDMA_ICE_FORM
 
 # A jump table would be an indirect branch in the fast path.
-subdir-ccflags-y := -I$(src) -fno-jump-tables
+subdir-ccflags-y := -I$(src) -I$(src)/compat/generated -fno-jump-tables
 
 obj-m := common/ $(addsuffix /,$(AUXRDMA_DRIVERS))
 ifeq ($(KUNIT),1)

@@ -20,4 +20,8 @@
 /* The in-tree bnxt_re renamed counters and sysfs values, which no header shows. See the probe. */
 #define COMPAT_BNXT_RE_OLD_NAMES	(!__is_defined(HAVE_BNXT_RE_NEW_NAMES))
 
+/* The in-tree irdma renamed counters and withdrew the E810's memory windows. See the probe. */
+#define COMPAT_IRDMA_OLD_NAMES		(!__is_defined(HAVE_IRDMA_THIRD_GENERATION))
+#define COMPAT_IRDMA_WINDOWS		(!__is_defined(HAVE_IRDMA_THIRD_GENERATION))
+
 #endif
