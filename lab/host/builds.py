@@ -24,7 +24,7 @@ def module_sources() -> cache.Snapshot:
         raise LabError("this checkout has no driver to build: use --driver intree")
     scripts = sorted((cache.CHECKOUT / "scripts").iterdir())
     helpers = [f"scripts/{path.name}" for path in scripts if path.name not in _LAB_SCRIPTS]
-    return cache.Snapshot(cache.CHECKOUT, [*MODULE_SOURCES, *helpers])
+    return cache.Snapshot(cache.CHECKOUT, [*MODULE_SOURCES, "LICENSE", *helpers])
 
 
 def make_modules(folder: Path, kernel: Kernel, *arguments: str) -> list[str]:
@@ -76,6 +76,25 @@ def modules(kernel: Kernel, kunit: bool = False) -> Path:
 
     key = cache.digest(kernel.identity, sources.key(), *arguments)
     return cache.entry("modules", key, build, f"our modules for {kernel.release}")
+
+
+def dkms_tree(kernel: Kernel) -> Path:
+    """What `make install` leaves in /usr/src and /var/lib/dkms, as FOLDER/src and FOLDER/dkms.
+
+    An emulated guest would take 25 times as long to compile it.
+    """
+    if kernel.debug:
+        raise LabError("--dkms is for Debian's own kernels: latest or lts")
+    lab_root = root.get()
+    sources = module_sources()
+    script = root.IMAGE / "dkms-build.sh"
+
+    def build(folder: Path) -> None:
+        sources.write(folder / "checkout")
+        cache.step(folder, lab_root.command(script, lab_root.tree, kernel.release, folder))
+
+    key = cache.digest(kernel.identity, sources.key(), script.read_bytes())
+    return cache.entry("dkms", key, build, f"our modules for {kernel.release} with DKMS")
 
 
 def module_index(kernel: Kernel, ours: Path) -> Path:

@@ -81,7 +81,9 @@ def _parser() -> argparse.ArgumentParser:
     kmod.add_argument("--cached", action="store_true", help="leave it in the cache instead")
     build = action("build", _build, "build our modules, and print the folder that holds them")
     _add_kernel(build)
-    build.add_argument("--kunit", action="store_true", help="with the KUnit suites")
+    form = build.add_mutually_exclusive_group()
+    form.add_argument("--kunit", action="store_true", help="with the KUnit suites")
+    form.add_argument("--dkms", action="store_true", help="as a DKMS tree, ready to install")
     host = action("exec", _exec, "run a command on the host with the lab's tools")
     host.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND [ARG]...")
     return parser
@@ -180,7 +182,8 @@ def _kmod(args: argparse.Namespace) -> int:
 
 
 def _build(args: argparse.Namespace) -> int:
-    print(builds.modules(kernels.get(args.kernel), args.kunit) / "updates")
+    kernel = kernels.get(args.kernel)
+    print(builds.dkms_tree(kernel) if args.dkms else builds.modules(kernel, args.kunit) / "updates")
     return 0
 
 

@@ -13,10 +13,10 @@ SKIPPED = "auxrdma: skipping bnxt_re, the in-tree driver stays: "
 BTF_KIND_STRUCT = 4
 
 
-@cases(soak=each(CARDS, KERNELS))
+@cases(["bcm57508 lts"], soak=each(CARDS, KERNELS))
 def demo(t, nic, kernel):
     """The guest's script fails unless the loaded module is DKMS's, and later the in-tree one."""
-    output = t.run("env", f"NIC={nic}", "scripts/demo", "--kernel", kernel).stdout
+    output = t.run("env", f"NIC={nic}", f"KERNEL={kernel}", "scripts/demo").stdout
     for wanted in ("/updates/dkms/", "state ACTIVE", "NVMe-oF, 1m", "NFS/RDMA, 1m", "is back"):
         t.check(f"shows {wanted}", wanted in output, output)
 
