@@ -56,7 +56,7 @@ static const char *hold(int argc, char **argv)
 	return plan(CQP_HOLD, argc, argv);
 }
 
-static const char *release(int argc, char **argv)
+static const char *answer_held(int argc, char **argv)
 {
 	if (argc || !pe.cqp.holds || pe.halted)
 		return argc ? "release takes no argument" : "no answer is being held";
@@ -119,7 +119,7 @@ static const char *engine_error(int argc, char **argv)
 	return NULL;
 }
 
-static const char *reset(int argc, char **argv)
+static const char *reset_chip(int argc, char **argv)
 {
 	if (argc != 1 || (strcasecmp(argv[0], "core") && strcasecmp(argv[0], "global")))
 		return "the reset is core or global";
@@ -134,10 +134,10 @@ const struct nic_command e810_faults[] = {
 	{ "fail-fatally", fail_fatally },
 	{ "drop", drop },
 	{ "hold", hold },
-	{ "release", release },
+	{ "release", answer_held },
 	{ "qp-error", qp_error },
 	{ "cq-error", cq_error },
 	{ "engine-error", engine_error },
-	{ "reset", reset },
+	{ "reset", reset_chip },
 	{}
 };

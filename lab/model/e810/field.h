@@ -13,7 +13,7 @@
 static inline u64 get(const void *descriptor, u32 field)
 {
 	u32 first = field >> 8, bits = field & 0xff;
-	unsigned __int128 window = 0;
+	__uint128_t window = 0;
 
 	memcpy(&window, (const u8 *)descriptor + first / 8, howmany(first % 8 + bits, 8));
 	return (window >> first % 8) & GENMASK(bits - 1, 0);
@@ -22,7 +22,7 @@ static inline u64 get(const void *descriptor, u32 field)
 static inline void put(void *descriptor, u32 field, u64 value)
 {
 	u32 first = field >> 8, bits = field & 0xff, bytes = howmany(first % 8 + bits, 8);
-	unsigned __int128 window = 0, mask = GENMASK(bits - 1, 0);
+	__uint128_t window = 0, mask = GENMASK(bits - 1, 0);
 
 	memcpy(&window, (u8 *)descriptor + first / 8, bytes);
 	window = (window & ~(mask << first % 8)) | (value & mask) << first % 8;
