@@ -29,9 +29,10 @@ bool arp_resolve(u32 index, bool loopback, struct roce_path *path)
 {
 	const u8 *mac = table_get(&pe.arps, index);
 
-	if (mac)
-		memcpy(path->dmac, loopback && ether_cast(mac) == UNICAST ? path->smac : mac, MAC_SIZE);
-	return mac;
+	if (!mac)
+		return false;
+	memcpy(path->dmac, loopback && ether_cast(mac) == UNICAST ? path->smac : mac, MAC_SIZE);
+	return true;
 }
 
 /* An entry may be overwritten, which redirects the QPs that use it. */
@@ -144,7 +145,8 @@ u32 group_create(struct cqp_call *call)
 
 	if (!describe_group(&wanted, call->command))
 		return CQP_REFUSED;
-	group = pe_make(&pe.groups, HMC_GROUP, get(call->command, GROUP_ID), sizeof(*group), "group");
+	group = pe_make(&pe.groups, HMC_GROUP, get(call->command, GROUP_ID), sizeof(*group),
+			"group");
 	if (!group)
 		return CQP_REFUSED;
 	*group = wanted;
@@ -172,7 +174,8 @@ const struct group *group_find(const struct roce_path *path)
 		const struct group *group = table_get(&pe.groups, id);
 
 		if (group && !memcmp(group->gid, path->dgid, GID_SIZE) &&
-		    (!group->has_vlan || (path->has_vlan && group->vlan == (path->vlan_tci & VLAN_ID))))
+		    (!group->has_vlan ||
+		     (path->has_vlan && group->vlan == (path->vlan_tci & VLAN_ID))))
 			return group;
 		seen += !!group;
 	}

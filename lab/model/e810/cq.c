@@ -36,7 +36,8 @@ u32 pe_cq_create(struct cqp_call *call)
 	if (breaks(RULE_BRING_UP_ORDER, !ccq && pe.stage < STAGE_CCQ, "a CQ before the CCQ") ||
 	    breaks(RULE_RESERVED_INDEX, !ccq && wanted.id <= LAST_RESERVED, "CQ %u", wanted.id) ||
 	    (!ccq && wanted.has_ceq && !pe_find(&pe.ceqs, wanted.ceq, "CEQ")) ||
-	    !describe(&wanted.ring, command) || !pe_aligned(wanted.shadow, SHADOW_SIZE, "a shadow area"))
+	    !describe(&wanted.ring, command) ||
+	    !pe_aligned(wanted.shadow, SHADOW_SIZE, "a shadow area"))
 		return CQP_REFUSED;
 	cq = pe_make(&pe.cqs, HMC_CQ, wanted.id, sizeof(*cq), "CQ");
 	if (!cq)

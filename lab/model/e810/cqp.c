@@ -126,7 +126,8 @@ static void execute(const u8 *command)
 	else
 		code = run_command(kind, &call);
 	if (trace_file)
-		trace_reply(kind->name ?: "UNKNOWN", code, call.result ? "qset" : NULL, call.result);
+		trace_reply(kind->name ?: "UNKNOWN", code, call.result ? "qset" : NULL,
+			    call.result);
 	put(cqe, CQE_HANDLE, pe.cqp.handle);
 	put(cqe, CQE_VALUE, call.result);
 	put(cqe, CQE_CODE, code);
@@ -147,7 +148,8 @@ static void run_commands(void)
 
 	while (!pe.cqp.stalled && !pe.cqp.holds && pe.cqp.consumed % ring->size != pe.cqp.head) {
 		if (!ring_load(ring, pe.cqp.consumed, 0, command, sizeof(command)) ||
-		    breaks(RULE_CQP_VALID, get(command, VALID) != ring_polarity(ring, pe.cqp.consumed),
+		    breaks(RULE_CQP_VALID,
+			   get(command, VALID) != ring_polarity(ring, pe.cqp.consumed),
 			   "command %llu is rung but not valid", pe.cqp.consumed))
 			return;
 		execute(command);

@@ -293,7 +293,7 @@ enum {
 enum {
 	CQE_LENGTH		= FIELD(0, 31, 0),
 	CQE_HANDLE		= WORD(8),
-	CQE_VALUE		= FIELD(16, 31, 0),	/* a key, a source QP or a command's result */
+	CQE_VALUE		= FIELD(16, 31, 0),	/* a key, a source QP or a result */
 	CQE_QP			= FIELD(16, 55, 32),
 	CQE_CODE		= FIELD(24, 31, 0),
 	CQE_INDEX		= FIELD(24, 46, 32),

@@ -8,12 +8,15 @@
 #include "pe.h"
 
 #define SD_SIZE		BIT(21)
-#define SD_PAGES	(SD_SIZE / PAGE_SIZE)
 #define SD_ENTRY_SIZE	16
 #define SD_MORE_UNIT	64
 #define SD_MORE_MAX	8
 #define SD_ALIGNMENT	128
 #define PAGE_VALID	BIT(0)
+/* In the cache: the descriptor was not valid when the card looked. */
+#define PAGE_ABSENT	BIT(1)
+#define INVALIDATE_SD	GENMASK(11, 0)
+#define INVALIDATE_PAGE	GENMASK(24, 16)
 #define BASE_UNIT	512
 #define FPM_WORDS	22
 #define LARGEST_OBJECT	512
@@ -169,7 +172,23 @@ static bool set_sd(const u8 *entry)
 	pe.sds[index].valid = get(entry, SD_VALID);
 	pe.sds[index].direct = get(entry, SD_DIRECT);
 	pe.sds[index].address = get(entry, SD_PAGE) << PAGE_SHIFT;
+	if (!pe.sds[index].valid || pe.sds[index].direct)
+		return true;
+	/* From now on the card may keep any of the page descriptors. */
+	if (!dma_read(pe.sds[index].address, pe.sds[index].cached, sizeof(pe.sds[index].cached)))
+		return false;
+	for (int page = 0; page < SD_PAGES; page++)
+		if (!(pe.sds[index].cached[page] & PAGE_VALID))
+			pe.sds[index].cached[page] = PAGE_ABSENT;
 	return true;
+}
+
+void hmc_invalidate(u32 value)
+{
+	u32 index = field_get(INVALIDATE_SD, value);
+
+	if (!breaks(RULE_SD_FORMAT, index >= SDS, "invalidation in SD %u", index))
+		pe.sds[index].cached[field_get(INVALIDATE_PAGE, value)] = 0;
 }
 
 u32 hmc_update_sds(struct cqp_call *call)
@@ -200,19 +219,22 @@ u32 hmc_update_sds(struct cqp_call *call)
 
 static bool translate(enum hmc_type type, u64 offset, u64 *address)
 {
-	u64 at = pe.objects[type].base + offset, page;
+	u64 at = pe.objects[type].base + offset, index = offset >> limits[type].size_shift, page;
 	typeof(*pe.sds) *sd = &pe.sds[at / SD_SIZE];
+	u32 number = at % SD_SIZE / PAGE_SIZE;
+	const char *name = limits[type].name;
 
-	if (breaks(RULE_HMC_BACKING, !sd->valid, "%s %llu lies in SD %llu, which is not valid",
-		   limits[type].name, offset >> limits[type].size_shift, at / SD_SIZE))
+	if (breaks(RULE_HMC_BACKING, !sd->valid, "%s %llu has no valid SD", name, index))
 		return false;
 	*address = sd->address + at % SD_SIZE;
 	if (sd->direct)
 		return true;
-	if (!dma_read(sd->address + at % SD_SIZE / PAGE_SIZE * sizeof(page), &page, sizeof(page)) ||
-	    breaks(RULE_HMC_BACKING, !(page & PAGE_VALID), "%s %llu lies in a page that is not valid",
-		   limits[type].name, offset >> limits[type].size_shift))
+	if (!dma_read(sd->address + number * sizeof(page), &page, sizeof(page)) ||
+	    breaks(RULE_HMC_BACKING, !(page & PAGE_VALID), "%s %llu has no page", name, index) ||
+	    breaks(RULE_HMC_INVALIDATE, sd->cached[number] && sd->cached[number] != page,
+		   "the page of %s %llu has changed unannounced", name, index))
 		return false;
+	sd->cached[number] = page;
 	*address = (page & ~(u64)(PAGE_SIZE - 1)) + at % PAGE_SIZE;
 	return true;
 }

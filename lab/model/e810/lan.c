@@ -67,7 +67,8 @@ static bool send_packet(struct tx_queue *queue, u32 tail)
 		part = get(descriptor, TX_LENGTH);
 		if (breaks(RULE_LAN_DESCRIPTOR,
 			   get(descriptor, TX_TYPE) != TX_DATA || length + part > sizeof(packet),
-			   "type %llu, %zu bytes after %zu", get(descriptor, TX_TYPE), part, length))
+			   "type %llu, %zu bytes after %zu", get(descriptor, TX_TYPE), part,
+			   length))
 			return false;
 		dma_read(get(descriptor, TX_ADDRESS), packet + length, part);
 		length += part;

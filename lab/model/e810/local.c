@@ -20,7 +20,8 @@ static bool check_fast_pages(const u8 *wqe, const struct stag *stag, u64 count)
 	u64 given = get(wqe, FAST_FIRST_PAGE) << PAGE_SHIFT, first;
 
 	return !count ||
-	       (!breaks(RULE_FAST_REGISTER, stag->pages.level != (count > 1 ? LIST_FLAT : LIST_NONE),
+	       (!breaks(RULE_FAST_REGISTER,
+			stag->pages.level != (count > 1 ? LIST_FLAT : LIST_NONE),
 			"%llu pages with a list of level %u", count, stag->pages.level) &&
 		pages_check(&stag->pages, count, "FAST_REG") &&
 		pages_address(&stag->pages, 0, &first) &&

@@ -107,5 +107,6 @@ void ring_produce(const struct ring *ring, u64 position, const void *entry)
 
 	if (entry_address(ring, position, &address) && dma_write(address, entry, last))
 		dma_publish(address + last,
-			    (((const u8 *)entry)[last] & 0x7f) | ring_polarity(ring, position) << 7);
+			    (((const u8 *)entry)[last] & 0x7f) |
+			    ring_polarity(ring, position) << 7);
 }

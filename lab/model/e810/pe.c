@@ -134,8 +134,11 @@ static void ring_sq(u32 id, bool user)
 
 static void arm_cq(u32 id, bool user)
 {
-	struct cq *cq = ring(DB_CQ_ARM, "xid", "cq", id, user) ? rung(&pe.cqs, id, "CQ", user) : NULL;
+	struct cq *cq;
 
+	if (!ring(DB_CQ_ARM, "xid", "cq", id, user))
+		return;
+	cq = rung(&pe.cqs, id, "CQ", user);
 	if (cq)
 		pe_cq_arm(cq, !user);
 }
@@ -178,7 +181,7 @@ void pe_write(u32 offset, u32 value)
 		cqp_set_context((u64)pe.cqp.context_high << 32 | value);
 		break;
 	case REG_HMC_INVALIDATE:
-		/* The model keeps no copy of a page descriptor. */
+		hmc_invalidate(value);
 		break;
 	default:
 		if (offset - REG_USER_SQ_DOORBELL >= PAGE_SIZE)

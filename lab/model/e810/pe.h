@@ -10,6 +10,7 @@
 
 #define CEQS		64
 #define SDS		64
+#define SD_PAGES	512
 #define SCHEDULER_NODES	1024
 #define CCQ_ID		0
 #define GSI_QP		1
@@ -110,7 +111,7 @@ struct stag {
 	u8 rights;
 	u64 start;
 	u64 length;
-	u64 offset;		/* of the first byte: in the first page, or a window's in its region */
+	u64 offset;		/* in the first page; a window's, in its region */
 	struct pages pages;
 	u64 capacity;		/* pages, for a fast registration */
 	u32 windows;
@@ -167,6 +168,7 @@ struct pe {
 		bool valid;
 		bool direct;
 		u64 address;
+		u64 cached[SD_PAGES];	/* page descriptors; 0 is read afresh */
 	} sds[SDS];
 	struct event_queue aeq;	/* none while its size is 0 */
 	struct table ceqs, cqs, qps, stags, arps, ahs, groups, nodes, qsets;
@@ -250,6 +252,7 @@ void trace_table(const char *name, const char *layout, const void *data);
 
 /* hmc.c */
 cqp_handler hmc_features, hmc_query, hmc_commit, hmc_update_sds, hmc_pages_allocated;
+void hmc_invalidate(u32 value);
 bool hmc_touch(enum hmc_type type, u32 index);
 bool hmc_read_pble(u64 index, u64 *value);
 

@@ -115,10 +115,10 @@ static bool describe_queues(struct qp *qp, const u8 *command)
 
 	qp->shadow = get(command, CMD_SHADOW);
 	qp->rq_wqe_quanta = BIT(get(context, QPC_RQ_WQE_SHIFT));
-	return describe_queue(&qp->sq, command, get(context, QPC_SQ), get(context, QPC_SQ_SIZE_CODE),
-			      get(context, QPC_SEND_CQ), "SQ") &&
-	       describe_queue(&qp->rq, command, get(context, QPC_RQ), get(context, QPC_RQ_SIZE_CODE),
-			      get(context, QPC_RECEIVE_CQ), "RQ") &&
+	return describe_queue(&qp->sq, command, get(context, QPC_SQ),
+			      get(context, QPC_SQ_SIZE_CODE), get(context, QPC_SEND_CQ), "SQ") &&
+	       describe_queue(&qp->rq, command, get(context, QPC_RQ),
+			      get(context, QPC_RQ_SIZE_CODE), get(context, QPC_RECEIVE_CQ), "RQ") &&
 	       !breaks(RULE_SQ_SPARE, qp->sq.ring.size < MIN_SQ_QUANTA, "an SQ of %u quanta",
 		       qp->sq.ring.size) &&
 	       !breaks(RULE_PARAMETER, qp->rq.ring.size < MIN_RQ_WQES * qp->rq_wqe_quanta,
@@ -206,7 +206,8 @@ static bool check_connection(const struct qp *qp, const u8 *command, const u8 *c
 	return mtu >= MIN_MTU && mtu <= MAX_MTU && powerof2(mtu) &&
 	       !breaks(RULE_QP_VALID_BITS, !get(command, QP_HAS_CQS) || !get(command, QP_HAS_ARP) ||
 		       (next == QP_RTS && !get(command, QP_HAS_ORD)),
-		       "QP %u goes to state %u without its CQs, ARP index or ORD", qp->roce.qpn, next) &&
+		       "QP %u goes to state %u without its CQs, ARP index or ORD", qp->roce.qpn,
+		       next) &&
 	       !breaks(RULE_RESERVED_INDEX, !get(context, QPC_PD_LOW) && !get(context, QPC_PD_HIGH),
 		       "QP %u in PD 0", qp->roce.qpn) &&
 	       !breaks(RULE_PARAMETER, next == QP_RTS && (get(context, QPC_HIGHEST_PSN) != psn ||

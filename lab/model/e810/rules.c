@@ -12,6 +12,7 @@ struct rule e810_rules[E810_RULES] = {
 	[RULE_FPM_COUNTS] = { "fpm-counts" },
 	[RULE_SD_FORMAT] = { "sd-format" },
 	[RULE_HMC_BACKING] = { "hmc-backing" },
+	[RULE_HMC_INVALIDATE] = { "hmc-invalidate" },
 	[RULE_PARAMETER] = { "parameter" },
 	[RULE_RESERVED_INDEX] = { "reserved-index" },
 	[RULE_UNKNOWN_OBJECT] = { "unknown-object" },

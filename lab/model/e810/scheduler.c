@@ -26,8 +26,8 @@ static u32 add_node(struct cqp_call *call, u32 id)
 	if (breaks(RULE_IN_USE, table_get(&pe.nodes, id) && !pe_excused(), "node %u exists", id) ||
 	    table_get(&pe.nodes, id) ||
 	    breaks(RULE_SCHEDULER_TREE, !parent != (id == ROOT_NODE) || depth > LEAF_DEPTH ||
-		   leaf != (depth == LEAF_DEPTH), "%s %u under node %llu", leaf ? "leaf" : "node", id,
-		   get(command, NODE_PARENT)) ||
+		   leaf != (depth == LEAF_DEPTH), "%s %u under node %llu",
+		   leaf ? "leaf" : "node", id, get(command, NODE_PARENT)) ||
 	    breaks(RULE_QSET, leaf && get(command, NODE_ENABLE),
 		   "leaf %u is enabled before it has a queue set", id))
 		return CQP_REFUSED;
@@ -61,7 +61,8 @@ static u32 delete_node(const struct work_node *node, u32 id)
 {
 	struct work_node *parent = table_get(&pe.nodes, node->parent);
 
-	if (breaks(RULE_SCHEDULER_TREE, node->children && !pe_excused(), "node %u has children", id) ||
+	if (breaks(RULE_SCHEDULER_TREE, node->children && !pe_excused(),
+		   "node %u has children", id) ||
 	    node->children)
 		return CQP_REFUSED;
 	if (id != ROOT_NODE)

@@ -178,7 +178,8 @@ bool pe_next_send(struct roce_qp *roce, struct roce_wr *wr)
 	return true;
 }
 
-static enum ae_code event_for(const struct qp *qp, const struct roce_wr *wr, enum roce_status status)
+static enum ae_code event_for(const struct qp *qp, const struct roce_wr *wr,
+			      enum roce_status status)
 {
 	if (status == ROCE_LOCAL_OPERATION && field_get(COOKIE_EVENT, wr->cookie))
 		return field_get(COOKIE_EVENT, wr->cookie);

@@ -90,7 +90,8 @@ u32 stag_register(struct cqp_call *call)
 	    breaks(RULE_ZERO_LENGTH_STAG, stag.all_memory &&
 		   (stag.pages.level || stag.pages.base || get(command, STAG_START)),
 		   "STag %#x would open all memory", stag.key) ||
-	    !pages_check(&stag.pages, howmany(stag.offset + stag.length, BIT(stag.pages.shift)), "MR"))
+	    !pages_check(&stag.pages, howmany(stag.offset + stag.length, BIT(stag.pages.shift)),
+			 "MR"))
 		return CQP_REFUSED;
 	return install(&stag);
 }

@@ -115,13 +115,15 @@ static u32 gather_inline(const struct wqe *wqe, u8 *data)
 
 	memcpy(data, wqe->bytes + FIRST_INLINE, MIN(length, FIRST_INLINE));
 	for (u32 done = FIRST_INLINE, i = 1; done < length; done += INLINE_PER_QUANTUM, i++)
-		memcpy(data + done, wqe->bytes + i * QUANTUM, MIN(length - done, INLINE_PER_QUANTUM));
+		memcpy(data + done, wqe->bytes + i * QUANTUM,
+		       MIN(length - done, INLINE_PER_QUANTUM));
 	return length;
 }
 
 bool wqe_inline_data(const struct wqe *wqe, u8 *data)
 {
-	if (breaks(RULE_WQE_FORMAT, gather_inline(wqe, data) != get(wqe->bytes, WQE_INLINE_LENGTH) ||
+	if (breaks(RULE_WQE_FORMAT,
+		   gather_inline(wqe, data) != get(wqe->bytes, WQE_INLINE_LENGTH) ||
 		   get(wqe->bytes, WQE_MORE_FRAGMENTS), "%llu inline bytes, with %llu fragments",
 		   get(wqe->bytes, WQE_INLINE_LENGTH), get(wqe->bytes, WQE_MORE_FRAGMENTS)))
 		return false;
@@ -152,7 +154,8 @@ static void trace_payload(const struct wqe *wqe)
 		u32 n = slot - immediate;
 
 		snprintf(layout, sizeof(layout),
-			 "sge%u_addr:64:va sge%u_key:32:key sge%u_size:31 sge%u_valid:1", n, n, n, n);
+			 "sge%u_addr:64:va sge%u_key:32:key sge%u_size:31 sge%u_valid:1",
+			 n, n, n, n);
 		trace_fields(layout, fragment_at(wqe, slot));
 	}
 }

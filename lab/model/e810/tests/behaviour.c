@@ -44,7 +44,8 @@ static void layouts_cover_every_bit(void)
 static void fields_keep_their_neighbours(void)
 {
 	for (int round = 0; round < 1000; round++) {
-		u32 bits = 1 + below(64), low = below(128 - bits), field = FIELD(0, low + bits - 1, low);
+		u32 bits = 1 + below(64), low = below(128 - bits);
+		u32 field = FIELD(0, low + bits - 1, low);
 		u8 before[16], after[16];
 		u64 value;
 
@@ -70,7 +71,8 @@ static void two_level_list(void)
 	for (u32 i = 0; i < 512; i++)
 		set_pble(512 + i, pages + PAGE_SIZE);
 	set_pble(PBLES - 1, pages);
-	EXPECT(!submit(WITH(region(0x155, start, 512 * PAGE_SIZE), CMD_LIST_LEVEL, LIST_TWO_LEVELS)));
+	EXPECT(!submit(WITH(region(0x155, start, 512 * PAGE_SIZE), CMD_LIST_LEVEL,
+			    LIST_TWO_LEVELS)));
 	memcpy(at(driver.scratch), "abcdefgh", 8);
 	post(&qp, rdma(WQE_WRITE, driver.scratch, 8, in_second_leaf, 0x155));
 	EXPECT(drain(&cq) == 1);
@@ -134,11 +136,12 @@ static void memory_windows(void)
 
 	start_with_qp(QP_TYPE_RC);
 	page = allocate(PAGE_SIZE);
-	bind = BUILD(OPCODE, WQE_BIND, BIND_WINDOW, 0x201, BIND_REGION, 0x155, WQE_START, page + 100,
-		     BIND_LENGTH, 8, BIND_TYPE_1, 1, WQE_BY_ADDRESS, 1, STAG_RIGHTS,
+	bind = BUILD(OPCODE, WQE_BIND, BIND_WINDOW, 0x201, BIND_REGION, 0x155, WQE_START,
+		     page + 100, BIND_LENGTH, 8, BIND_TYPE_1, 1, WQE_BY_ADDRESS, 1, STAG_RIGHTS,
 		     RIGHT_REMOTE_WRITE);
 	EXPECT(!submit(region(0x155, page + 16, 200)));
-	EXPECT(!COMMAND(CQP_ALLOCATE_STAG, STAG_KEY, 0x200, STAG_PD, TEST_PD, STAG_WINDOW_TYPE_1, 1));
+	EXPECT(!COMMAND(CQP_ALLOCATE_STAG, STAG_KEY, 0x200, STAG_PD, TEST_PD,
+			STAG_WINDOW_TYPE_1, 1));
 	EXPECT(event_after(WITH(bind, BIND_LENGTH, 117)) == AE_BIND_BOUNDS);
 	EXPECT(event_after(bind) == AE_NONE);
 	memcpy(at(page), "windowed", 8);
@@ -163,7 +166,8 @@ static void one_flush_cqe_per_queue(void)
 	EXPECT(take_event() == AE_KEY_UNALLOCATED && !modify(&qp, QP_ERROR) && !drain(&cq));
 	EXPECT(flush(&qp) == FLUSHED_BOTH);
 	cqe = take_cqe(&cq);
-	EXPECT(cqe && get(cqe, CQE_SEND) && get(cqe, CQE_CODE) == 0x10002 && get(cqe, CQE_INDEX) == 1);
+	EXPECT(cqe && get(cqe, CQE_SEND) && get(cqe, CQE_CODE) == 0x10002 &&
+	       get(cqe, CQE_INDEX) == 1);
 	cqe = take_cqe(&cq);
 	EXPECT(cqe && !get(cqe, CQE_SEND) && get(cqe, CQE_CODE) == 0x10006 && get(cqe, CQE_ERROR));
 	EXPECT(flush(&qp) == CQP_OK && !drain(&cq));
@@ -305,9 +309,11 @@ static void command_faults(void)
 	EXPECT(!nicctl("fail nothing") && !nicctl("fail flush 0") && !nicctl("release"));
 	EXPECT(nicctl("fail gather_stats 2") && !submit(stats) && submit(stats) == CQP_REFUSED);
 	EXPECT(nicctl("fail-fatally GATHER_STATS") && submit(stats) == CQP_FATAL);
-	EXPECT(nicctl("hold gather_stats") && submit(stats) == NO_ANSWER && submit(stats) == NO_ANSWER);
+	EXPECT(nicctl("hold gather_stats") && submit(stats) == NO_ANSWER &&
+	       submit(stats) == NO_ANSWER);
 	EXPECT(nicctl("release") && !take_reply() && !take_reply());
-	EXPECT(nicctl("drop gather_stats") && submit(stats) == NO_ANSWER && submit(stats) == NO_ANSWER);
+	EXPECT(nicctl("drop gather_stats") && submit(stats) == NO_ANSWER &&
+	       submit(stats) == NO_ANSWER);
 }
 
 static void resets(void)

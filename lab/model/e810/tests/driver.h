@@ -161,7 +161,8 @@ static inline u32 take_event(void)
 static inline u32 admin(u16 opcode, struct descriptor buffer, u16 length)
 {
 	struct descriptor command = BUILD(FIELD(0, 15, 0), 0x1400, FIELD(2, 15, 0), opcode,
-					  FIELD(4, 15, 0), length, FIELD(28, 31, 0), driver.scratch);
+					  FIELD(4, 15, 0), length, FIELD(28, 31, 0),
+					  driver.scratch);
 	u8 *entry = next_entry(&driver.admin, QUANTUM);
 
 	memcpy(at(driver.scratch), &buffer, sizeof(buffer));
@@ -284,10 +285,13 @@ static inline void set_pble(u32 index, u64 value)
 	u64 offset = driver.pble_base + index * PBLE_SIZE, address = driver.sd + offset;
 
 	if (offset >= BIT(21)) {
-		u64 *page = (u64 *)at(driver.directory) + (offset - BIT(21)) / PAGE_SIZE;
+		u32 number = (offset - BIT(21)) / PAGE_SIZE;
+		u64 *page = (u64 *)at(driver.directory) + number;
 
-		if (!*page)
+		if (!*page) {
 			*page = allocate(PAGE_SIZE) | 1;
+			write_register(REG_HMC_INVALIDATE, number << 16 | BIT(15) | 1);
+		}
 		address = *page - 1 + offset % PAGE_SIZE;
 	}
 	memcpy(at(address), &value, sizeof(value));
@@ -302,9 +306,10 @@ static inline struct descriptor cq_command(const struct queue *cq)
 
 static inline struct descriptor node_command(u32 operation, u32 id)
 {
-	return BUILD(OPCODE, CQP_SCHEDULER_NODE, NODE_OPERATION, operation, NODE_ID, id, NODE_PARENT,
-		     id ? id - 1 : 0, NODE_IS_LEAF, id == LEAF_NODE, NODE_WEIGHT, 1, NODE_VSI,
-		     VSI_NUMBER, NODE_ENABLE, id != LEAF_NODE || operation == NODE_MODIFY);
+	return BUILD(OPCODE, CQP_SCHEDULER_NODE, NODE_OPERATION, operation, NODE_ID, id,
+		     NODE_PARENT, id ? id - 1 : 0, NODE_IS_LEAF, id == LEAF_NODE, NODE_WEIGHT, 1,
+		     NODE_VSI, VSI_NUMBER,
+		     NODE_ENABLE, id != LEAF_NODE || operation == NODE_MODIFY);
 }
 
 static inline void start_queues(void)
@@ -355,8 +360,8 @@ static inline void arm(const struct queue *cq, bool any)
 static inline struct descriptor qp_command(const struct test_qp *qp, u32 opcode, enum qp_state next)
 {
 	return BUILD(OPCODE, opcode, QP_ID, qp->id, QP_TYPE, qp->type, QP_NEXT_STATE, next,
-		     QP_CONTEXT, qp->context, CMD_SHADOW, qp->sq.shadow, QP_HAS_CQS, 1, QP_HAS_MAC, 1,
-		     QP_HAS_ARP, 1, QP_HAS_ORD, 1);
+		     QP_CONTEXT, qp->context, CMD_SHADOW, qp->sq.shadow, QP_HAS_CQS, 1,
+		     QP_HAS_MAC, 1, QP_HAS_ARP, 1, QP_HAS_ORD, 1);
 }
 
 static inline u32 modify(const struct test_qp *qp, enum qp_state next)
@@ -373,14 +378,14 @@ static inline struct test_qp plan_qp(u32 type, const struct queue *cq)
 	qp.rq = make_queue(0, RQ_WQES, RQ_WQE_QUANTA * QUANTUM);
 	qp.context = allocate(QP_CONTEXT_SIZE);
 	context = BUILD(QPC_SQ, qp.sq.base, QPC_SQ_SIZE_CODE, 7, QPC_RQ, qp.rq.base,
-			QPC_RQ_SIZE_CODE, 2, QPC_RQ_WQE_SHIFT, 1, QPC_SEND_CQ, cq->id, QPC_RECEIVE_CQ,
-			cq->id, QPC_IPV4, 1, FIELD(QPC_SOURCE, 31, 0), OWN_IP,
+			QPC_RQ_SIZE_CODE, 2, QPC_RQ_WQE_SHIFT, 1, QPC_SEND_CQ, cq->id,
+			QPC_RECEIVE_CQ, cq->id, QPC_IPV4, 1, FIELD(QPC_SOURCE, 31, 0), OWN_IP,
 			FIELD(QPC_DESTINATION, 31, 0), OWN_IP, QPC_MAC, OWN_MAC, QPC_ARP, TEST_ARP,
 			QPC_DESTINATION_PORT, 4791, QPC_MTU, 1024, QPC_PKEY, 0xffff, QPC_QKEY,
 			TEST_QKEY, QPC_PD_LOW, TEST_PD, QPC_DESTINATION_QP, qp.id, QPC_WINDOW, 1024,
 			QPC_ORD, 4, QPC_QSET, driver.qset, QPC_HANDLE, 0xabcd00 + qp.id,
-			QPC_TAKES_DATA, 1, QPC_ANSWERS_READS, 1, QPC_BINDS, 1, QPC_FAST_REGISTERS, 1,
-			QPC_PRIVILEGED, 1, QPC_REPORTS_SENDER, 1);
+			QPC_TAKES_DATA, 1, QPC_ANSWERS_READS, 1, QPC_BINDS, 1,
+			QPC_FAST_REGISTERS, 1, QPC_PRIVILEGED, 1, QPC_REPORTS_SENDER, 1);
 	memcpy(at(qp.context), &context, QP_CONTEXT_SIZE);
 	return qp;
 }

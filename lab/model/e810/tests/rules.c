@@ -104,6 +104,9 @@ static void keys(void)
 	REFUSED(submit(WITH(listed, STAG_PAGE_SIZE, 3)), RULE_PARAMETER);
 	EXPECT(!submit(listed));
 	REFUSED(submit(listed), RULE_IN_USE);
+	*(u64 *)at(driver.directory) = driver.scratch | 1;
+	REFUSED(submit(WITH(listed, CMD_FIRST_PBLE, (BIT(21) - driver.pble_base) / PBLE_SIZE)),
+		RULE_HMC_INVALIDATE);
 	REFUSED(submit(region(0x01, driver.scratch, 8)), RULE_RESERVED_INDEX);
 	REFUSED(submit(region(0x200, driver.scratch, 0)), RULE_ZERO_LENGTH_STAG);
 	REFUSED(allocate_stag(0x200, 0), RULE_ZERO_LENGTH_STAG);
@@ -143,7 +146,8 @@ static void addresses(void)
 	REFUSED(COMMAND(CQP_MANAGE_ARP, ARP_VALID, 1), RULE_RESERVED_INDEX);
 	REFUSED(submit(ah_command(0, OWN_IP, TEST_ARP)), RULE_RESERVED_INDEX);
 	REFUSED(submit(WITH(ah_command(1, OWN_IP, TEST_ARP), AH_LOOPBACK, 0)), RULE_AH_LOOPBACK);
-	REFUSED(submit(WITH(ah_command(1, 0xef010203, TEST_ARP), AH_LOOPBACK, 0)), RULE_AH_LOOPBACK);
+	REFUSED(submit(WITH(ah_command(1, 0xef010203, TEST_ARP), AH_LOOPBACK, 0)),
+		RULE_AH_LOOPBACK);
 	EXPECT(!submit(WITH(ah_command(1, OWN_IP + 1, TEST_ARP), AH_LOOPBACK, 0)));
 	NO_BREACH();
 }
@@ -231,7 +235,8 @@ static void qp_states(void)
 	start();
 	cq = make_cq(8);
 	qp = plan_qp(QP_TYPE_RC, &cq);
-	REFUSED(submit(WITH(qp_command(&qp, CQP_CREATE_QP, QP_IDLE), QP_ID, 2)), RULE_RESERVED_INDEX);
+	REFUSED(submit(WITH(qp_command(&qp, CQP_CREATE_QP, QP_IDLE), QP_ID, 2)),
+		RULE_RESERVED_INDEX);
 	REFUSED(submit(WITH(qp_command(&qp, CQP_CREATE_QP, QP_IDLE), QP_HAS_MAC, 0)),
 		RULE_QP_VALID_BITS);
 	REFUSED(submit(qp_command(&qp, CQP_CREATE_QP, QP_RTS)), RULE_QP_STATE);
@@ -320,7 +325,8 @@ static u64 try_wqe(struct descriptor wqe, u32 quanta, u32 padding)
 
 static void wqe_formats(void)
 {
-	struct descriptor two, in_line = BUILD(OPCODE, WQE_SEND, WQE_INLINE, 1, WQE_INLINE_LENGTH, 9);
+	struct descriptor in_line = BUILD(OPCODE, WQE_SEND, WQE_INLINE, 1, WQE_INLINE_LENGTH, 9);
+	struct descriptor two;
 
 	start();
 	two = WITH(message(WQE_SEND, driver.scratch, 8, 0), WQE_MORE_FRAGMENTS, 2, FLAG(40, 63), 1,
