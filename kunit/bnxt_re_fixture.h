@@ -32,14 +32,4 @@ void thor_create_qp(struct thor *thor, enum ib_qp_type type);
 void thor_set_state(struct thor *thor, enum ib_qp_state state, u32 psn);
 void thor_write_cqe(struct thor *thor, u64 word0, u64 word1, u64 word2, u64 word3);
 
-/* Expects little-endian 64-bit words, written out from the hardware's layouts, at @memory. */
-#define THOR_EXPECT_WORDS(test, memory, ...) do {					\
-	const u64 expected[] = { __VA_ARGS__ };						\
-	const __le64 *actual = (const void *)(memory);					\
-											\
-	for (int word = 0; word < ARRAY_SIZE(expected); word++)				\
-		KUNIT_EXPECT_EQ_MSG(test, le64_to_cpu(actual[word]), expected[word],	\
-				    "word %d", word);					\
-} while (0)
-
 #endif

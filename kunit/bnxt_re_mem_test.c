@@ -67,24 +67,31 @@ static void lists_of_any_size(struct kunit *test)
 		check_list(test, 1 + fixture_below(&random, 1100), i % 2);
 }
 
-static void silent_card_keeps_its_memory(struct kunit *test)
+static void silent_card_keeps_its_memory_until_a_reset(struct kunit *test)
 {
 	struct auxrdma_dev *dev = &((struct thor *)test->priv)->dev.base;
-	struct auxrdma_dma dma, kept;
+	struct pci_dev *other = fixture_alloc(test, sizeof(*other));
+	struct auxrdma_dma dma;
+	struct page *page;
 
 	KUNIT_ASSERT_EQ(test, auxrdma_dma_alloc(dev, &dma, PAGE_SIZE), 0);
-	kept = dma;
+	page = virt_to_page(dma.cpu);
+	get_page(page);
 	dev->dma_unsafe = true;
 	auxrdma_dma_free(dev, &dma);
 	dev->dma_unsafe = false;
-	KUNIT_ASSERT_EQ(test, page_count(virt_to_page(kept.cpu)), 1);
-	auxrdma_dma_free(dev, &kept);
+
+	auxrdma_quarantine_end(other);
+	KUNIT_EXPECT_EQ(test, page_count(page), 2);
+	auxrdma_quarantine_end(dev->pdev);
+	KUNIT_EXPECT_EQ(test, page_count(page), 1);
+	put_page(page);
 }
 
 static struct kunit_case mem_cases[] = {
 	KUNIT_CASE(lists_at_each_boundary),
 	KUNIT_CASE(lists_of_any_size),
-	KUNIT_CASE(silent_card_keeps_its_memory),
+	KUNIT_CASE(silent_card_keeps_its_memory_until_a_reset),
 	{}
 };
 

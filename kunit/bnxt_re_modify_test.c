@@ -18,7 +18,7 @@ static const void *encode(struct thor *thor, enum ib_qp_state from, int mask)
 	struct auxrdma_qp_change change = {
 		.from = from,
 		.mask = mask,
-		.to.path = { RDMA_NETWORK_IPV4, 100, &gid },
+		.to.path = { .network = RDMA_NETWORK_IPV4, .vlan = 100, .gid_context = &gid },
 		.to.attr = {
 			.qp_state = from + 1,
 			.qp_access_flags = IB_ACCESS_REMOTE_READ | IB_ACCESS_MW_BIND,
@@ -54,9 +54,9 @@ static void creates_a_kernel_qp(struct kunit *test)
 
 	thor->pd.id = 3;
 	thor_create_qp(thor, IB_QPT_RC);
-	THOR_EXPECT_WORDS(test, thor->command, 0x0701, 0, 1, 0x000001020000000c, 137ULL << 32,
-			  0x0006000600000009, 0x0000007700000077, 3ULL << 32, qp->sq_mem.addr,
-			  qp->rq_mem.addr, qp->inbound_reads.addr, qp->outbound_reads.addr, 0, 0);
+	EXPECT_WORDS(test, thor->command, 0x0701, 0, 1, 0x000001020000000c, 137ULL << 32,
+		     0x0006000600000009, 0x0000007700000077, 3ULL << 32, qp->sq_mem.addr,
+		     qp->rq_mem.addr, qp->inbound_reads.addr, qp->outbound_reads.addr, 0, 0);
 	KUNIT_EXPECT_EQ(test, qp->sq_mem.buf.size, 137 * (128 + 16));
 	KUNIT_EXPECT_GE(test, qp->inbound_reads.size, 254 * 32);
 	KUNIT_EXPECT_GE(test, qp->outbound_reads.size, 127 * 32);
@@ -67,12 +67,12 @@ static void connects_an_rc_qp(struct kunit *test)
 	struct thor *thor = test->priv;
 
 	thor_create_qp(thor, IB_QPT_RC);
-	THOR_EXPECT_WORDS(test, encode(thor, IB_QPS_INIT, TO_RTR), 0x0903, 0, 0x00001234141517e1,
-			  0x82, 0, 0x020200c0ffff0000, 0x1a400102000fedcb, 0x4000070605040302,
-			  0x001111110c000000, 0x0000040000000000, SLOTS, SGES, 0xabcdef,
-			  0xa064000000000000, 0, 0, 0, 0);
-	THOR_EXPECT_WORDS(test, encode(thor, IB_QPS_RTR, TO_RTS), 0x0903, 0, 0x00001234000ae001,
-			  0x83, 0, 0, 0, 0, 0x0006070e, 0x0000001100222222, SLOTS, SGES, 0, 0);
+	EXPECT_WORDS(test, encode(thor, IB_QPS_INIT, TO_RTR), 0x0903, 0, 0x00001234141517e1,
+		     0x82, 0, 0x020200c0ffff0000, 0x1a400102000fedcb, 0x4000070605040302,
+		     0x001111110c000000, 0x0000040000000000, SLOTS, SGES, 0xabcdef,
+		     0xa064000000000000, 0, 0, 0, 0);
+	EXPECT_WORDS(test, encode(thor, IB_QPS_RTR, TO_RTS), 0x0903, 0, 0x00001234000ae001,
+		     0x83, 0, 0, 0, 0, 0x0006070e, 0x0000001100222222, SLOTS, SGES, 0, 0);
 }
 
 static void repeats_settings_for_fast_firmware(struct kunit *test)
@@ -83,10 +83,10 @@ static void repeats_settings_for_fast_firmware(struct kunit *test)
 	thor->dev.has.rnr_timer_at_rts = true;
 	thor_add_srq(thor);
 	thor_create_qp(thor, IB_QPT_RC);
-	THOR_EXPECT_WORDS(test, encode(thor, IB_QPS_INIT, TO_RTR), 0x0200000000010903, 0,
-			  0x00001234141517ed, 0xffff0582);
-	THOR_EXPECT_WORDS(test, encode(thor, IB_QPS_RTR, TO_RTS), 0x0200000000000903, 0,
-			  0x00001234000ee005, 0x0583, 0, 0, 0, 0, 0x0c06070e);
+	EXPECT_WORDS(test, encode(thor, IB_QPS_INIT, TO_RTR), 0x0200000000010903, 0,
+		     0x00001234141517ed, 0xffff0582);
+	EXPECT_WORDS(test, encode(thor, IB_QPS_RTR, TO_RTS), 0x0200000000000903, 0,
+		     0x00001234000ee005, 0x0583, 0, 0, 0, 0, 0x0c06070e);
 }
 
 static void gives_a_datagram_qp_an_mtu_and_a_gid(struct kunit *test)
@@ -95,8 +95,8 @@ static void gives_a_datagram_qp_an_mtu_and_a_gid(struct kunit *test)
 
 	thor->dev.has.fast_modify = true;
 	thor_create_qp(thor, IB_QPT_GSI);
-	THOR_EXPECT_WORDS(test, encode(thor, IB_QPS_INIT, IB_QP_STATE), 0x0700000000000903, 0,
-			  0x0000123400001099, 0x11223344ffff0002, 0, 0, 9ULL << 32, 0x40ULL << 56);
+	EXPECT_WORDS(test, encode(thor, IB_QPS_INIT, IB_QP_STATE), 0x0700000000000903, 0,
+		     0x0000123400001099, 0x11223344ffff0002, 0, 0, 9ULL << 32, 0x40ULL << 56);
 }
 
 static struct kunit_case modify_cases[] = {

@@ -18,7 +18,9 @@ static struct thor *ready(struct kunit *test, enum ib_qp_type type)
 static int send(struct thor *thor, u64 wr_id, bool signalled)
 {
 	const struct ib_send_wr *bad, wr = {
-		.wr_id = wr_id, .opcode = IB_WR_SEND, .send_flags = signalled ? IB_SEND_SIGNALED : 0,
+		.wr_id = wr_id,
+		.opcode = IB_WR_SEND,
+		.send_flags = signalled ? IB_SEND_SIGNALED : 0,
 	};
 
 	return bnxt_re_post_send(&thor->qp.base.ib, &wr, &bad);
@@ -168,7 +170,8 @@ static void decodes_a_management_datagram(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, wc.src_qp, 0xabcdef);
 	KUNIT_EXPECT_EQ(test, wc.pkey_index, 0);
 	KUNIT_EXPECT_EQ(test, wc.network_hdr_type, RDMA_NETWORK_IPV6);
-	KUNIT_EXPECT_EQ(test, wc.wc_flags, IB_WC_GRH | IB_WC_WITH_SMAC | IB_WC_WITH_NETWORK_HDR_TYPE);
+	KUNIT_EXPECT_EQ(test, wc.wc_flags,
+			IB_WC_GRH | IB_WC_WITH_SMAC | IB_WC_WITH_NETWORK_HDR_TYPE);
 	KUNIT_EXPECT_MEMEQ(test, wc.smac, smac, sizeof(smac));
 }
 
@@ -231,7 +234,8 @@ static void survives_random_cqes(struct kunit *test)
 		unsigned long outstanding = GENMASK(2 * THOR_WRS - 1, 0);
 
 		for (i = 0; i < THOR_WRS; i++)
-			KUNIT_ASSERT_EQ(test, send(thor, i, true) ?: receive(thor, THOR_WRS + i), 0);
+			KUNIT_ASSERT_EQ(test, send(thor, i, true) ?: receive(thor, THOR_WRS + i),
+					0);
 		for (i = 0; i < 12; i++) {
 			u64 type = types[fixture_below(&random, ARRAY_SIZE(types))];
 			u64 handle = thor->qp.handle + !fixture_below(&random, 8);

@@ -60,22 +60,22 @@ static void encodes_messages(struct kunit *test)
 	};
 
 	KUNIT_ASSERT_EQ(test, post(thor, &wr.wr), 0);
-	THOR_EXPECT_WORDS(test, wqe(thor, 0), 0xa1b2c3d400040901, 3073, 0, 0, ADDR0, REST0,
-			  ADDR1, REST1);
-	THOR_EXPECT_WORDS(test, table(thor, 0), 0x0000000201fffffe, 0);
+	EXPECT_WORDS(test, wqe(thor, 0), 0xa1b2c3d400040901, 3073, 0, 0, ADDR0, REST0,
+		     ADDR1, REST1);
+	EXPECT_WORDS(test, table(thor, 0), 0x0000000201fffffe, 0);
 	KUNIT_EXPECT_EQ(test, thor->doorbell, 0x0400123400000001);
 
 	wr.wr.opcode = IB_WR_RDMA_READ;
 	wr.wr.send_flags = IB_SEND_FENCE;
 	wr.wr.num_sge = 1;
 	KUNIT_ASSERT_EQ(test, post(thor, &wr.wr), 0);
-	THOR_EXPECT_WORDS(test, wqe(thor, 1), 0x030406, 3000, 0xdead0000beef, 0x4242, ADDR0, REST0);
-	THOR_EXPECT_WORDS(test, table(thor, 16), 0x0000000506000002, 8);
+	EXPECT_WORDS(test, wqe(thor, 1), 0x030406, 3000, 0xdead0000beef, 0x4242, ADDR0, REST0);
+	EXPECT_WORDS(test, table(thor, 16), 0x0000000506000002, 8);
 
 	wr.wr = (struct ib_send_wr){ .opcode = IB_WR_SEND_WITH_INV, .ex.invalidate_rkey = 0x99 };
 	KUNIT_ASSERT_EQ(test, post(thor, &wr.wr), 0);
-	THOR_EXPECT_WORDS(test, wqe(thor, 2), 0x0000009900020002, 0, 0, 0);
-	THOR_EXPECT_WORDS(test, table(thor, 32), 0x0000000602000005, 16);
+	EXPECT_WORDS(test, wqe(thor, 2), 0x0000009900020002, 0, 0, 0);
+	EXPECT_WORDS(test, table(thor, 32), 0x0000000602000005, 16);
 }
 
 static void encodes_inline_data(struct kunit *test)
@@ -88,7 +88,7 @@ static void encodes_inline_data(struct kunit *test)
 	};
 
 	KUNIT_ASSERT_EQ(test, post(thor, &wr), 0);
-	THOR_EXPECT_WORDS(test, wqe(thor, 0), 0x041000, 17, 0, 0);
+	EXPECT_WORDS(test, wqe(thor, 0), 0x041000, 17, 0, 0);
 	KUNIT_EXPECT_MEMEQ(test, wqe(thor, 0) + 32, text, 17);
 
 	parts[1].length = 87;
@@ -109,10 +109,10 @@ static void encodes_atomics(struct kunit *test)
 	};
 
 	KUNIT_ASSERT_EQ(test, post(thor, &wr.wr), 0);
-	THOR_EXPECT_WORDS(test, wqe(thor, 0), 0x4200000008, 0x8008, 22, 11, 0x5000, 0x800000007);
+	EXPECT_WORDS(test, wqe(thor, 0), 0x4200000008, 0x8008, 22, 11, 0x5000, 0x800000007);
 	wr.wr.opcode = IB_WR_ATOMIC_FETCH_AND_ADD;
 	KUNIT_ASSERT_EQ(test, post(thor, &wr.wr), 0);
-	THOR_EXPECT_WORDS(test, wqe(thor, 1), 0x420000000b, 0x8008, 11, 11);
+	EXPECT_WORDS(test, wqe(thor, 1), 0x420000000b, 0x8008, 11, 11);
 	result.length = 4;
 	KUNIT_EXPECT_EQ(test, post(thor, &wr.wr), -EINVAL);
 }
@@ -124,7 +124,8 @@ static void post_register_send_invalidate(struct thor *thor)
 		.list.addr = 0xabc000,
 	};
 	struct ib_send_wr invalidate = { .opcode = IB_WR_LOCAL_INV, .ex.invalidate_rkey = 0x301 };
-	struct ib_send_wr send = { &invalidate, .sg_list = sges, .num_sge = 2, .opcode = IB_WR_SEND };
+	struct ib_send_wr send = { &invalidate, .sg_list = sges, .num_sge = 2,
+				   .opcode = IB_WR_SEND };
 	struct ib_reg_wr reg = {
 		.wr = { &send, .opcode = IB_WR_REG_MR, .send_flags = IB_SEND_SIGNALED },
 		.mr = &mr.ib, .key = 0x301, .access = IB_ACCESS_REMOTE_WRITE,
@@ -139,11 +140,11 @@ static void local_operations_take_no_psn(struct kunit *test)
 	struct thor *thor = ready(test, IB_QPT_RC, 10);
 
 	post_register_send_invalidate(thor);
-	THOR_EXPECT_WORDS(test, wqe(thor, 0), 0x000003011205010d, 0x400000123456789a, 0xabc000,
-			  0x7000123);
-	THOR_EXPECT_WORDS(test, wqe(thor, 2), 0x000003010000000c, 0, 0, 0);
-	THOR_EXPECT_WORDS(test, table(thor, 0), 0x0000000a0d00000a, 0, 0x0000000e0000000a, 8,
-			  0x0000000e0c00000e, 16);
+	EXPECT_WORDS(test, wqe(thor, 0), 0x000003011205010d, 0x400000123456789a, 0xabc000,
+		     0x7000123);
+	EXPECT_WORDS(test, wqe(thor, 2), 0x000003010000000c, 0, 0, 0);
+	EXPECT_WORDS(test, table(thor, 0), 0x0000000a0d00000a, 0, 0x0000000e0000000a, 8,
+		     0x0000000e0c00000e, 16);
 }
 
 static void msn_table_lists_only_messages(struct kunit *test)
@@ -152,7 +153,7 @@ static void msn_table_lists_only_messages(struct kunit *test)
 
 	thor->dev.has.msn_table = true;
 	post_register_send_invalidate(ready(test, IB_QPT_RC, 10));
-	THOR_EXPECT_WORDS(test, table(thor, 0), 0x000800000e00000a, 0);
+	EXPECT_WORDS(test, table(thor, 0), 0x000800000e00000a, 0);
 	KUNIT_EXPECT_EQ(test, thor->qp.sq_mem.buf.size, THOR_SQ_DEPTH * 128 + 256 * 8);
 }
 
@@ -166,8 +167,8 @@ static void encodes_datagrams(struct kunit *test)
 	};
 
 	KUNIT_ASSERT_EQ(test, post(thor, &wr.wr), 0);
-	THOR_EXPECT_WORDS(test, wqe(thor, 0), 0x030000, 0x8001000000000049, 0x0005432100abcdef, 0,
-			  ADDR1, REST1);
+	EXPECT_WORDS(test, wqe(thor, 0), 0x030000, 0x8001000000000049, 0x0005432100abcdef, 0,
+		     ADDR1, REST1);
 	wr.wr.opcode = IB_WR_RDMA_WRITE;
 	KUNIT_EXPECT_EQ(test, post(thor, &wr.wr), -EINVAL);
 }
@@ -191,7 +192,8 @@ static void bad_request_costs_nothing(struct kunit *test)
 	for (i = 0; i < ARRAY_SIZE(bad); i++) {
 		struct ib_send_wr good = { (struct ib_send_wr *)&bad[i].wr, .opcode = IB_WR_SEND };
 
-		KUNIT_EXPECT_EQ(test, bnxt_re_post_send(&thor->qp.base.ib, &good, &blamed), -EINVAL);
+		KUNIT_EXPECT_EQ(test, bnxt_re_post_send(&thor->qp.base.ib, &good, &blamed),
+				-EINVAL);
 		KUNIT_EXPECT_PTR_EQ(test, blamed, &bad[i].wr);
 		KUNIT_EXPECT_EQ(test, thor->doorbell, 0x0400123400000001 + i);
 		KUNIT_EXPECT_EQ(test, thor->qp.psn, i + 1);
@@ -207,8 +209,8 @@ static void encodes_receives(struct kunit *test)
 	int i;
 
 	KUNIT_ASSERT_EQ(test, bnxt_re_post_recv(&thor->qp.base.ib, &wr, &bad), 0);
-	THOR_EXPECT_WORDS(test, ring, 0x040080, 0, 0, 0, ADDR0, REST0, ADDR1, REST1);
-	THOR_EXPECT_WORDS(test, ring + 128, 0x030080, 1, 0, 0, 0, 0);
+	EXPECT_WORDS(test, ring, 0x040080, 0, 0, 0, ADDR0, REST0, ADDR1, REST1);
+	EXPECT_WORDS(test, ring + 128, 0x030080, 1, 0, 0, 0, 0);
 	KUNIT_EXPECT_EQ(test, thor->doorbell, 0x1400123400000002);
 
 	wr.num_sge = 3;
@@ -234,8 +236,8 @@ static void srq_entry_keeps_nothing_of_the_last_lap(struct kunit *test)
 	}
 	wr.num_sge = 1;
 	KUNIT_ASSERT_EQ(test, bnxt_re_post_srq_recv(&thor->srq.ib, &wr, &bad), 0);
-	THOR_EXPECT_WORDS(test, auxrdma_buf_at(&thor->srq.mem.buf, 0), 0x030080, 0, 0, 0,
-			  ADDR0, REST0, 0, 0);
+	EXPECT_WORDS(test, auxrdma_buf_at(&thor->srq.mem.buf, 0), 0x030080, 0, 0, 0,
+		     ADDR0, REST0, 0, 0);
 	KUNIT_EXPECT_EQ(test, thor->doorbell, 0x2400005501000001);
 }
 

@@ -70,7 +70,8 @@ static void replies_arrive_without_an_interrupt(struct kunit *test)
 
 	fw->answers = true;
 	for (request = 0; request < 40; request++) {
-		KUNIT_ASSERT_EQ(test, auxrdma_cmd_run(&fw->queue, &request, &reply, request < 2), 0);
+		KUNIT_ASSERT_EQ(test, auxrdma_cmd_run(&fw->queue, &request, &reply, request < 2),
+				0);
 		KUNIT_EXPECT_EQ(test, reply, ~request);
 		KUNIT_EXPECT_EQ(test, fw->cookie, request % firmware_ops.cookies);
 	}

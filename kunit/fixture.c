@@ -17,8 +17,16 @@ void *fixture_alloc(struct kunit *test, size_t size)
 }
 
 /* KUnit owns the memory. */
-static void fixture_release_pdev(struct device *device)
+static void fixture_release(struct device *device)
 {
+}
+
+static void fixture_device_init(struct kunit *test, struct device *device)
+{
+	device_initialize(device);
+	device->release = fixture_release;
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, fixture_put_device, device), 0);
+	KUNIT_ASSERT_EQ(test, dev_set_name(device, "auxrdma-kunit"), 0);
 }
 
 void fixture_dev_init(struct kunit *test, struct auxrdma_dev *dev)
@@ -29,14 +37,11 @@ void fixture_dev_init(struct kunit *test, struct auxrdma_dev *dev)
 	KUNIT_ASSERT_NOT_NULL(test, netdev);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, fixture_free_netdev, netdev), 0);
 
-	device_initialize(&pdev->dev);
-	pdev->dev.release = fixture_release_pdev;
-	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, fixture_put_device, &pdev->dev), 0);
-	KUNIT_ASSERT_EQ(test, dev_set_name(&pdev->dev, "auxrdma-kunit"), 0);
+	fixture_device_init(test, &pdev->dev);
+	fixture_device_init(test, &dev->ib.dev);
 	KUNIT_ASSERT_EQ(test, dma_coerce_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64)), 0);
 
 	auxrdma_dev_init(dev, pdev, netdev, NULL);
-	dev->ib.dev.init_name = "auxrdma-kunit";
 	dev->ib.num_comp_vectors = 1;
 	dev->max_mtu = IB_MTU_4096;
 	dev->max_inline = 96;

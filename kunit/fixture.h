@@ -26,4 +26,14 @@ static inline u32 fixture_below(struct rnd_state *state, u32 bound)
 	return prandom_u32_state(state) % bound;
 }
 
+/* Expects little-endian 64-bit words, written out from the hardware's layouts, at @memory. */
+#define EXPECT_WORDS(test, memory, ...) do {						\
+	const u64 expected[] = { __VA_ARGS__ };						\
+	const __le64 *actual = (const void *)(memory);					\
+											\
+	for (int word = 0; word < ARRAY_SIZE(expected); word++)				\
+		KUNIT_EXPECT_EQ_MSG(test, le64_to_cpu(actual[word]), expected[word],	\
+				    "word %d", word);					\
+} while (0)
+
 #endif

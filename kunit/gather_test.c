@@ -111,7 +111,8 @@ static void full_list_maps_a_prefix(struct kunit *test)
 
 			KUNIT_ASSERT_EQ(test, translate(g, at), sg_dma_address(&g->sg[i]) + skip);
 			at += stop - skip;
-			KUNIT_ASSERT_EQ(test, translate(g, at - 1), sg_dma_address(&g->sg[i]) + stop - 1);
+			KUNIT_ASSERT_EQ(test, translate(g, at - 1),
+					sg_dma_address(&g->sg[i]) + stop - 1);
 		}
 		KUNIT_ASSERT_EQ(test, g->mr.length, at);
 	}

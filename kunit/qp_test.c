@@ -120,7 +120,9 @@ static void path_mtu_follows_the_netdev(struct kunit *test)
 
 static void bad_modify_changes_nothing(struct kunit *test)
 {
-	struct ib_qp_attr attr = { .qp_state = IB_QPS_INIT, .port_num = 1, .pkey_index = 1, .qkey = 3 };
+	struct ib_qp_attr attr = {
+		.qp_state = IB_QPS_INIT, .port_num = 1, .pkey_index = 1, .qkey = 3
+	};
 	struct rig *rig = test->priv;
 
 	KUNIT_EXPECT_EQ(test, move(rig, IB_QPS_RTS, IB_QP_STATE | IB_QP_SQ_PSN), -EINVAL);

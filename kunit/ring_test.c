@@ -31,7 +31,8 @@ static void only_outstanding_indices_are_reachable(struct kunit *test)
 	for (wq.tail = 0; wq.tail < wq.depth; wq.tail++) {
 		for (used = 0; used < wq.depth; used++) {
 			wq.head.index = (wq.tail + used) % wq.depth;
-			KUNIT_ASSERT_EQ(test, auxrdma_ring_distance(wq.tail, wq.head.index, 7), used);
+			KUNIT_ASSERT_EQ(test, auxrdma_ring_distance(wq.tail, wq.head.index, 7),
+					used);
 			for (target = 0; target < 3 * wq.depth; target++)
 				KUNIT_ASSERT_EQ(test, auxrdma_wq_can_reach(&wq, target),
 						target < 7 && (target + 7 - wq.tail) % 7 <= used);
