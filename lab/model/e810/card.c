@@ -179,7 +179,12 @@ static void print_card_counters(FILE *out)
 	pe_print_counters(out);
 }
 
-static const struct nic_switch no_switches[] = { {} };
+/* Quirks of the silicon that the in-tree driver of 7.3 allows for, and that of 6.12 does not. */
+static const struct nic_switch switches[] = {
+	{ "stray_cqes", &pe_board.stray_cqes },
+	{ "datagram_errors", &pe_board.datagram_errors },
+	{}
+};
 
 const struct nic_type e810 = {
 	.name = "e810",
@@ -193,7 +198,7 @@ const struct nic_type e810 = {
 		.product = "Model of the Intel E810-C",
 		.part_number = "E810-MODEL",
 	},
-	.switches = no_switches,
+	.switches = switches,
 	.commands = e810_faults,
 	.power_on = power_on,
 	.reset = reset_chip,

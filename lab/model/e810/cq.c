@@ -13,7 +13,9 @@ static bool describe(struct ring *ring, const u8 *command)
 {
 	u32 size = get(command, CQ_SIZE);
 
-	return !breaks(RULE_CQ_SIZE, size < MIN_CQ_SIZE || size > MAX_CQ_SIZE ||
+	/* The provider doubles a size near the limit, and the in-tree driver passes that on. */
+	return size <= MAX_CQ_SIZE &&
+	       !breaks(RULE_CQ_SIZE, size < MIN_CQ_SIZE ||
 		       (size % 2 && get(command, CQ_ID) != CCQ_ID), "%u entries", size) &&
 	       !breaks(RULE_PARAMETER, get(command, CQ_WIDE_ENTRIES), "a CQ of 64-byte entries") &&
 	       ring_from_command(ring, command, size, QUANTUM, "CQ");

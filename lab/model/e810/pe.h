@@ -184,6 +184,8 @@ enum doorbell { DB_SQ, DB_CQ_ARM, DB_CQ_ACK, DB_AEQ, DB_CQP, DOORBELLS };
 struct pe_board {
 	struct roce_engine engine;
 	bool lost;		/* to a reset that the driver may not have heard of */
+	bool stray_cqes;	/* for unsignalled WQEs */
+	bool datagram_errors;	/* which mean that the send has succeeded */
 	u32 critical_error;
 	u64 doorbells[DOORBELLS];
 	u64 commands[CQP_OPCODES];

@@ -6,6 +6,7 @@
 #include "pe.h"
 
 #define SPARE_QUANTA	257
+#define HARMLESS_ERROR	0xe0000001
 #define BLOCK_QUANTA	128
 /* Two WQEs, which the driver may be writing while the card looks. */
 #define UNSETTLED_QUANTA (2 * CHUNK_QUANTA)
@@ -204,11 +205,16 @@ static void finish(struct qp *qp, const struct roce_wr *wr, enum roce_status sta
 		return;
 	}
 	qp->sq.finished = position + field_get(COOKIE_QUANTA, wr->cookie);
-	if (!(wr->flags & ROCE_SIGNALLED))
+	if (wr->flags & ROCE_SIGNALLED)
+		qp->sq.reported = qp->sq.finished;
+	else if (!pe_board.stray_cqes || opcode == WQE_NOP)
 		return;
-	qp->sq.reported = qp->sq.finished;
 	pe_qp_begin_cqe(qp, &qp->sq, position, cqe);
 	put(cqe, CQE_OPCODE, opcode);
+	if (pe_board.datagram_errors && qp->roce.type == ROCE_UD) {
+		put(cqe, CQE_ERROR, true);
+		put(cqe, CQE_CODE, HARMLESS_ERROR);
+	}
 	pe_cq_post(qp->sq.cq, cqe, NULL);
 }
 

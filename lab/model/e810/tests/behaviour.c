@@ -300,6 +300,22 @@ static void multicast(void)
 	EXPECT(!drain(&cq));
 }
 
+static void quirks(void)
+{
+	u8 *cqe;
+
+	start_with_qp(QP_TYPE_UD);
+	EXPECT(!submit(ah_command(1, OWN_IP, TEST_ARP)));
+	send_datagram(1, qp.id);
+	EXPECT(!drain(&cq) && nicctl("set stray_cqes on"));
+	send_datagram(1, qp.id);
+	cqe = take_cqe(&cq);
+	EXPECT(cqe && !get(cqe, CQE_ERROR) && nicctl("set datagram_errors on"));
+	send_datagram(1, qp.id);
+	cqe = take_cqe(&cq);
+	EXPECT(cqe && get(cqe, CQE_ERROR) && get(cqe, CQE_CODE) >> 28 == 0xe && !take_event());
+}
+
 static void command_faults(void)
 {
 	struct descriptor stats;
@@ -355,6 +371,7 @@ int main(void)
 	RUN(suspension);
 	RUN(datagrams);
 	RUN(multicast);
+	RUN(quirks);
 	RUN(command_faults);
 	RUN(resets);
 	RUN(none_of_this_was_a_breach);

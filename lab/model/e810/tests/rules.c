@@ -159,6 +159,8 @@ static void completion_queues(void)
 	start();
 	cq = make_queue(9, 8, QUANTUM);
 	REFUSED(submit(WITH(cq_command(&cq), CQ_SIZE, 7)), RULE_CQ_SIZE);
+	EXPECT(submit(WITH(cq_command(&cq), CQ_SIZE, BIT(20))) == CQP_REFUSED);
+	NO_BREACH();
 	REFUSED(submit(WITH(cq_command(&cq), CQ_ID, 2)), RULE_RESERVED_INDEX);
 	REFUSED(submit(WITH(cq_command(&cq), CMD_BUFFER, cq.base + 128)), RULE_ALIGNMENT);
 	REFUSED(submit(WITH(cq_command(&cq), CMD_SHADOW, cq.shadow + 32)), RULE_ALIGNMENT);
