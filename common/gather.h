@@ -6,6 +6,10 @@
 #include <linux/scatterlist.h>
 #include <rdma/ib_verbs.h>
 
+/* For auxrdma_gather(). */
+int auxrdma_gather_pages(struct ib_mr *mr, struct scatterlist *sg, int nents, unsigned int *offset,
+			 __le64 *list, u32 capacity, u64 tag);
+
 /*
  * Does the work of map_mr_sg straight into the card's @list of @capacity
  * entries, with @tag in the low bits of each. ib_sg_to_pages() has the same
@@ -15,49 +19,20 @@ static __always_inline int auxrdma_gather(struct ib_mr *mr, struct scatterlist *
 					  unsigned int *offset, __le64 *list, u32 capacity,
 					  u64 tag)
 {
-	const __le64 *list_end = list + capacity;
-	const __le64 *list_start = list;
-	u32 skip = offset ? *offset : 0;
-	u64 page_size = mr->page_size;
-	u64 first, start, end, page;
-	int mapped = 0;
+	u64 start, within;
 
-	if (unlikely(nents <= 0 || !capacity || skip > sg_dma_len(sg)))
-		return -EINVAL;
+	if (nents != 1 || offset || unlikely(!capacity))
+		return auxrdma_gather_pages(mr, sg, nents, offset, list, capacity, tag);
 
-	first = sg_dma_address(sg) + skip;
-	end = sg_dma_address(sg) + sg_dma_len(sg);
-	page = first & -page_size;
-	skip = 0;
-
-	for (;;) {
-		for (; page < end; page += page_size) {
-			if (unlikely(list == list_end)) {
-				skip = page - sg_dma_address(sg);
-				end = page;
-				goto done;
-			}
-			*list++ = cpu_to_le64(page | tag);
-		}
-		if (++mapped == nents)
-			break;
-
-		sg = sg_next(sg);
-		start = sg_dma_address(sg);
-		/* A region can jump only from the end of one page to the start of another. */
-		if (likely(!((start | end) & (page_size - 1))))
-			page = start;
-		else if (start != end)
-			break;
-		end = start + sg_dma_len(sg);
-	}
-done:
-	/* The pages are whole but for what lies before the first byte and after the last. */
-	mr->iova = first;
-	mr->length = (list - list_start) * page_size - (first & (page_size - 1)) - (page - end);
-	if (offset)
-		*offset = skip;
-	return mapped;
+	/* Small I/O lies within one page. */
+	start = sg_dma_address(sg);
+	within = start & (mr->page_size - 1);
+	if (within + sg_dma_len(sg) > mr->page_size)
+		return auxrdma_gather_pages(mr, sg, nents, offset, list, capacity, tag);
+	mr->iova = start;
+	mr->length = sg_dma_len(sg);
+	*list = cpu_to_le64((start - within) | tag);
+	return 1;
 }
 
 #endif

@@ -85,12 +85,14 @@ static __always_inline u32 auxrdma_wq_room(struct auxrdma_wq *wq)
 /* Makes the record at the head outstanding. Call before the card can complete it. */
 static __always_inline void auxrdma_wq_push(struct auxrdma_wq *wq)
 {
-	struct auxrdma_cursor head = wq->head;
+	u32 index = wq->head.index + 1;
 
-	auxrdma_cursor_advance(&head, wq->depth);
-	wq->head.lap = head.lap;
+	if (unlikely(index == wq->depth)) {
+		index = 0;
+		wq->head.lap = ~wq->head.lap;
+	}
 	/* Pairs with auxrdma_wq_head(). */
-	smp_store_release(&wq->head.index, head.index);
+	smp_store_release(&wq->head.index, index);
 }
 
 static __always_inline u32 auxrdma_wq_head(const struct auxrdma_wq *wq)

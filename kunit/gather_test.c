@@ -58,6 +58,32 @@ static int gather(struct gathering *g, u32 capacity)
 	return auxrdma_gather(&g->mr, g->sg, g->nents, &g->offset, g->list, capacity, TAG);
 }
 
+/* Around the end of the page, where one segment without an offset leaves the short path. */
+static void one_segment_agrees_with_ib_core(struct kunit *test)
+{
+	struct gathering *ours = fixture_alloc(test, sizeof(*ours));
+	struct gathering *core = fixture_alloc(test, sizeof(*core));
+	struct rnd_state random = fixture_random(3);
+	int round;
+
+	for (round = 0; round < 200; round++) {
+		u64 start;
+
+		invent(ours, &random);
+		start = sg_dma_address(ours->sg) & (round % 2 ? -1 : -(u64)ours->mr.page_size);
+		sg_dma_address(ours->sg) = start;
+		sg_dma_len(ours->sg) = ours->mr.page_size - start % ours->mr.page_size + round % 3;
+		*core = *ours;
+		KUNIT_ASSERT_EQ(
+			test, auxrdma_gather(&ours->mr, ours->sg, 1, NULL, ours->list, PAGES, TAG),
+			1);
+		KUNIT_ASSERT_EQ(test, ib_sg_to_pages(&core->mr, core->sg, 1, NULL, note_page), 1);
+		KUNIT_ASSERT_EQ(test, ours->mr.iova, core->mr.iova);
+		KUNIT_ASSERT_EQ(test, ours->mr.length, core->mr.length);
+		KUNIT_ASSERT_MEMEQ(test, ours->list, core->list, sizeof(ours->list));
+	}
+}
+
 static void agrees_with_ib_core(struct kunit *test)
 {
 	struct gathering *ours = fixture_alloc(test, sizeof(*ours));
@@ -135,6 +161,7 @@ static void refuses_nonsense(struct kunit *test)
 
 static struct kunit_case gather_cases[] = {
 	KUNIT_CASE(agrees_with_ib_core),
+	KUNIT_CASE(one_segment_agrees_with_ib_core),
 	KUNIT_CASE(full_list_maps_a_prefix),
 	KUNIT_CASE(refuses_nonsense),
 	{}
