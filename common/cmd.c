@@ -21,6 +21,7 @@ struct auxrdma_cmd_slot {
 	struct auxrdma_cmd_waiter *waiter;
 	u16 cookie;
 	bool busy;
+	bool hurried;
 };
 
 /* @timeout is for sleeping callers, in jiffies. */
@@ -66,11 +67,14 @@ static struct auxrdma_cmd_slot *auxrdma_cmd_start(struct auxrdma_cmdq *queue, vo
 						  struct auxrdma_cmd_waiter *waiter, bool spinning)
 {
 	const struct auxrdma_cmd_ops *ops = queue->ops;
+	bool hurried = spinning || !waiter;
 	u32 tries;
 
 	guard(spinlock_irqsave)(&queue->lock);
 	if (queue->dead)
 		return ERR_PTR(-ENODEV);
+	if (hurried && queue->hurried == ops->slots - ops->sleepers)
+		return ERR_PTR(-EBUSY);
 
 	for (tries = 0; tries < ops->slots; tries++) {
 		u16 cookie = queue->next_cookie++ & (ops->cookies - 1);
@@ -78,19 +82,26 @@ static struct auxrdma_cmd_slot *auxrdma_cmd_start(struct auxrdma_cmdq *queue, vo
 
 		if (slot->busy)
 			continue;
-		*slot = (struct auxrdma_cmd_slot){ waiter, cookie, true };
+		*slot = (struct auxrdma_cmd_slot){ waiter, cookie, true, hurried };
+		queue->hurried += hurried;
 		ops->submit(queue, request, cookie, spinning);
 		return slot;
 	}
 	return ERR_PTR(-EBUSY);
 }
 
+/* Each reply starts the time anew, for as many as can have been ahead of this command. */
 static void auxrdma_cmd_sleep(struct auxrdma_cmdq *queue, struct completion *done)
 {
+	u32 first = READ_ONCE(queue->replies), seen = first;
 	unsigned long deadline = jiffies + queue->timeout;
 
 	while (!wait_for_completion_timeout(done, msecs_to_jiffies(AUXRDMA_CMD_POLL_MS))) {
 		queue->ops->poll(queue);
+		if (seen != READ_ONCE(queue->replies) && seen - first < queue->ops->slots) {
+			seen = READ_ONCE(queue->replies);
+			deadline = jiffies + queue->timeout;
+		}
 		if (time_after(jiffies, deadline))
 			break;
 	}
@@ -168,6 +179,8 @@ enum auxrdma_reply_fate auxrdma_cmd_complete(struct auxrdma_cmdq *queue, u16 coo
 		return AUXRDMA_REPLY_UNKNOWN;
 
 	slot->busy = false;
+	queue->hurried -= slot->hurried;
+	WRITE_ONCE(queue->replies, queue->replies + 1);
 	if (!slot->waiter)
 		return AUXRDMA_REPLY_ORPHANED;
 	memcpy(slot->waiter->reply, reply, queue->ops->reply_size);

@@ -20,7 +20,7 @@ struct auxrdma_cmd_ops {
 	/* Both are powers of two. Cookie bits above the slot number are a generation. */
 	u32 slots;
 	u32 cookies;
-	/* Slots that sleeping callers may fill; the rest are kept for those that spin. */
+	/* Slots kept for sleeping callers; the rest are for those that spin or do not wait. */
 	u32 sleepers;
 	u32 reply_size;
 	u32 spin_us;
@@ -33,6 +33,9 @@ struct auxrdma_cmdq {
 	/* Protects the members below, and the driver's ring during submit. */
 	spinlock_t lock;
 	struct auxrdma_cmd_slot *slots;
+	/* Busy slots that no sleeping caller took. */
+	u32 hurried;
+	u32 replies;
 	u16 next_cookie;
 	bool dead;
 };

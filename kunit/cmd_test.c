@@ -8,6 +8,9 @@
 struct firmware {
 	struct auxrdma_cmdq queue;
 	bool answers;
+	/* Answers one command for each poll, from the first on. */
+	bool in_order;
+	u16 answered;
 	bool dies;
 	u32 request;
 	u16 cookie;
@@ -29,6 +32,8 @@ static void firmware_poll(struct auxrdma_cmdq *queue)
 
 	if (fw->dies)
 		auxrdma_cmdq_kill(queue);
+	else if (fw->in_order)
+		auxrdma_cmd_complete(queue, fw->answered++, &reply);
 	else if (fw->answers)
 		auxrdma_cmd_complete(queue, fw->cookie, &reply);
 }
@@ -102,14 +107,33 @@ static void late_reply_finds_no_new_owner(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, reply, 7);
 }
 
-static void full_queue_refuses(struct kunit *test)
+static void hurried_callers_leave_room_for_sleepers(struct kunit *test)
 {
 	struct firmware *fw = test->priv;
-	u32 request;
+	u32 request, reply;
 
-	for (request = 0; request < SLOTS; request++)
+	for (request = 0; request < SLOTS - firmware_ops.sleepers; request++)
 		KUNIT_EXPECT_EQ(test, auxrdma_cmd_post(&fw->queue, &request), 0);
 	KUNIT_EXPECT_EQ(test, auxrdma_cmd_post(&fw->queue, &request), -EBUSY);
+	KUNIT_EXPECT_EQ(test, auxrdma_cmd_run(&fw->queue, &request, &reply, false), -EBUSY);
+
+	fw->answers = true;
+	KUNIT_EXPECT_EQ(test, auxrdma_cmd_run(&fw->queue, &request, &reply, true), 0);
+	auxrdma_cmd_complete(&fw->queue, 0, &reply);
+	KUNIT_EXPECT_EQ(test, auxrdma_cmd_post(&fw->queue, &request), 0);
+}
+
+/* The time-out is shorter than one poll, so only progress keeps the third command waiting. */
+static void slow_firmware_is_not_silent(struct kunit *test)
+{
+	struct firmware *fw = test->priv;
+	u32 request = 0, reply;
+
+	fw->queue.timeout = msecs_to_jiffies(8);
+	fw->in_order = true;
+	KUNIT_ASSERT_EQ(test, auxrdma_cmd_post(&fw->queue, &request), 0);
+	KUNIT_ASSERT_EQ(test, auxrdma_cmd_post(&fw->queue, &request), 0);
+	KUNIT_EXPECT_EQ(test, auxrdma_cmd_run(&fw->queue, &request, &reply, true), 0);
 }
 
 static void silence_ends_the_queue(struct kunit *test)
@@ -137,7 +161,8 @@ static void death_wakes_a_waiter(struct kunit *test)
 static struct kunit_case cmd_cases[] = {
 	KUNIT_CASE(replies_arrive_without_an_interrupt),
 	KUNIT_CASE(late_reply_finds_no_new_owner),
-	KUNIT_CASE(full_queue_refuses),
+	KUNIT_CASE(hurried_callers_leave_room_for_sleepers),
+	KUNIT_CASE(slow_firmware_is_not_silent),
 	KUNIT_CASE(silence_ends_the_queue),
 	KUNIT_CASE(death_wakes_a_waiter),
 	{}
