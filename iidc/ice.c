@@ -120,6 +120,7 @@ static const struct auxiliary_device_id iidc_ice_ids[] = {
 MODULE_DEVICE_TABLE(auxiliary, iidc_ice_ids);
 
 static struct ice_abi_driver iidc_ice_driver = {
+	.adrv.name = "gen_2",
 	.adrv.id_table = iidc_ice_ids,
 	.adrv.probe = iidc_ice_probe,
 	.adrv.remove = iidc_ice_remove,

@@ -29,14 +29,16 @@ static struct irdma_dev *irdma_cmdq_dev(struct auxrdma_cmdq *queue)
 /* Any context. */
 void irdma_fail(struct irdma_dev *dev, const char *reason)
 {
+	bool was_dead = auxrdma_dev_is_dead(&dev->base);
 	bool was_reset = READ_ONCE(dev->was_reset);
 
+	/* In this order, whoever sees a command fail finds the device dead, and may free. */
 	WRITE_ONCE(dev->base.dma_unsafe, !was_reset);
-	auxrdma_cmdq_kill(&dev->cqp.queue);
-	if (!was_reset && !auxrdma_dev_is_dead(&dev->base))
-		iidc_ice_request_reset(dev->parent);
 	auxrdma_dev_fail(&dev->base, reason);
+	auxrdma_cmdq_kill(&dev->cqp.queue);
 	wake_up_all(&dev->qos.waiters);
+	if (!was_reset && !was_dead)
+		iidc_ice_request_reset(dev->parent);
 }
 
 static u32 irdma_cqp_status(struct irdma_dev *dev)
@@ -146,7 +148,6 @@ static void irdma_cmd_silent(struct auxrdma_cmdq *queue)
 	irdma_fail(irdma_cmdq_dev(queue), "firmware does not answer");
 }
 
-/* A command that nobody waits for is always followed by one that somebody does. */
 static const struct auxrdma_cmd_ops irdma_cmd_ops = {
 	.submit = irdma_cmd_submit,
 	.poll = irdma_cmd_poll,
@@ -215,7 +216,7 @@ int irdma_release(struct irdma_dev *dev, void *request)
 {
 	int err = irdma_cmd(dev, request, NULL, true);
 
-	return err == -ENODEV || auxrdma_dev_is_dead(&dev->base) ? 0 : err;
+	return auxrdma_dev_is_dead(&dev->base) ? 0 : err;
 }
 
 /* Its CEQ comes later, and it is not armed until then. */

@@ -141,7 +141,7 @@ static bool irdma_fpm_is_usable(const u32 *counts)
 	return counts[IRDMA_FPM_QP] > IRDMA_FIRST_ID && counts[IRDMA_FPM_CQ] > IRDMA_FIRST_ID &&
 	       counts[IRDMA_FPM_MR] > 1 &&
 	       min3(counts[IRDMA_FPM_ARP], counts[IRDMA_FPM_AH], counts[IRDMA_FPM_GROUP]) > 1 &&
-	       counts[IRDMA_FPM_PBLE] >= 2 * IRDMA_PBLES_PER_PAGE;
+	       counts[IRDMA_FPM_PBLE] >= 2 * IRDMA_PBLES_PER_EXTENT;
 }
 
 /* Fills in where each kind lies, and replaces the plan's counts with those granted. */
@@ -193,7 +193,7 @@ static int irdma_fpm_back(struct irdma_dev *dev, const struct irdma_fpm_plan *pl
 	for (kind = 0; !err && kind < IRDMA_FPM_KINDS; kind++)
 		if (kind != IRDMA_FPM_PBLE && plan->counts[kind])
 			err = irdma_hmc_back(dev, bases[kind],
-					     (u64)plan->counts[kind] * plan->sizes[kind]);
+					     (u64)plan->counts[kind] * plan->sizes[kind], SZ_4K);
 	return err ?: irdma_hmc_announce(dev, 0, (u64)hmc->nsegments * IRDMA_SEGMENT_SIZE);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The host memory behind the card's FPM. It is all single pages, and stays until removal. */
+/* The host memory behind the card's FPM. It comes in small pieces, and stays until removal. */
 #include "irdma.h"
 
 #define IRDMA_SEGMENTS_IN_CMD	3
@@ -20,35 +20,41 @@ static int irdma_segment_open(struct irdma_dev *dev, struct irdma_segment *segme
 	return auxrdma_dma_alloc(&dev->base, &segment->directory, SZ_4K);
 }
 
-static int irdma_hmc_back_page(struct irdma_dev *dev, u32 index, u32 page)
+static int irdma_hmc_back_unit(struct irdma_dev *dev, u64 start, u32 unit)
 {
+	u32 i, index = start / IRDMA_SEGMENT_SIZE, page = start % IRDMA_SEGMENT_SIZE / SZ_4K;
 	struct irdma_segment *segment = &dev->hmc.segments[index];
 	int err = irdma_segment_open(dev, segment);
 
 	if (err || segment->pages[page].cpu)
 		return err;
-	err = auxrdma_dma_alloc(&dev->base, &segment->pages[page], SZ_4K);
-	if (err)
-		return err;
+	err = auxrdma_dma_alloc(&dev->base, &segment->pages[page], unit);
 
-	WRITE_ONCE(((__le64 *)segment->directory.cpu)[page],
-		   cpu_to_le64(segment->pages[page].addr | IRDMA_PAGE_PRESENT));
-	/* The card caches directory entries, also those of an earlier driver. */
-	writel(FIELD_PREP(IRDMA_FORGET_SEGMENT, index) | FIELD_PREP(IRDMA_FORGET_PAGE, page) |
-	       IRDMA_FORGET_RDMA, dev->registers + IRDMA_REG_HMC_FORGET);
-	return 0;
+	for (i = 0; !err && i < unit / SZ_4K; i++) {
+		__le64 *entry = (__le64 *)segment->directory.cpu + page + i;
+
+		WRITE_ONCE(*entry, cpu_to_le64((segment->pages[page].addr + i * SZ_4K) |
+					       IRDMA_PAGE_PRESENT));
+		/* The card caches directory entries, also those of an earlier driver. */
+		writel(FIELD_PREP(IRDMA_FORGET_SEGMENT, index) | IRDMA_FORGET_RDMA |
+			       FIELD_PREP(IRDMA_FORGET_PAGE, page + i),
+		       dev->registers + IRDMA_REG_HMC_FORGET);
+	}
+	return err;
 }
 
-/* The range must lie within the FPM. A new segment is usable once it has been announced. */
-int irdma_hmc_back(struct irdma_dev *dev, u64 start, u64 size)
+/*
+ * Backs a range of the FPM with pages or with extents, as @unit says.
+ * A new segment is usable once it has been announced.
+ */
+int irdma_hmc_back(struct irdma_dev *dev, u64 start, u64 size, u32 unit)
 {
-	u32 page, end = DIV_ROUND_UP(start + size, SZ_4K);
+	u64 place;
 	int err = 0;
 
 	lockdep_assert_held(&dev->hmc.lock);
-	for (page = start / SZ_4K; !err && page < end; page++) {
-		err = irdma_hmc_back_page(dev, page / IRDMA_SEGMENT_PAGES,
-					  page % IRDMA_SEGMENT_PAGES);
+	for (place = round_down(start, (u64)unit); !err && place < start + size; place += unit) {
+		err = irdma_hmc_back_unit(dev, place, unit);
 		cond_resched();
 	}
 	return err;

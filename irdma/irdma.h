@@ -24,6 +24,9 @@
 
 #define IRDMA_CQP_DEPTH		256
 #define IRDMA_PBLES_PER_PAGE	512
+/* The PBLEs are backed in extents, the largest that the page allocator does not find costly. */
+#define IRDMA_EXTENT_SIZE	SZ_32K
+#define IRDMA_PBLES_PER_EXTENT	(IRDMA_EXTENT_SIZE / sizeof(__le64))
 #define IRDMA_COUNTERS		46
 #define IRDMA_SUSPEND_TIMEOUT	(5 * HZ)
 /* With this much to spare, padding can never fill a kernel QP's send ring before its limit. */
@@ -70,11 +73,13 @@ struct irdma_reply {
 
 struct irdma_segment {
 	struct auxrdma_dma directory;
+	/* An extent's allocation stands at its first page. */
 	struct auxrdma_dma *pages;
 	bool announced;
-	/* Which runs of its PBLEs are taken, and how many are not. NULL until the first is. */
+	/* Which runs of its PBLEs are taken. NULL until the first is. */
 	unsigned long *taken;
-	u32 room;
+	/* The shortest list, in runs, that found no place since one was last freed; or 0. */
+	u32 refused;
 };
 
 struct irdma_hmc {
@@ -302,8 +307,8 @@ struct irdma_qp {
 	struct irdma_wqe *sq_block;
 	u32 sq_quanta;
 	u32 rq_quanta;
-	/* The logarithm of a receive WQE's quanta. */
-	u8 rq_shift;
+	/* A receive WQE's quanta, a power of two. */
+	u32 rq_stride;
 	u8 transport;
 	u8 forced_flags;
 	/* Under each queue's CQ's lock: polling has passed the card's flush CQE. */
@@ -393,18 +398,24 @@ static inline struct irdma_ip irdma_ip(const union ib_gid *gid, bool ipv4)
 /* The header bits of a registration, fast or by command. @page_size is one of the card's. */
 static inline u64 irdma_region_bits(int access, u32 page_size)
 {
-	u32 rights = IRDMA_MAY_READ;
+#define RIGHTS(a)	(IRDMA_MAY_READ |						\
+			 ((a) & (IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE) ?	\
+			  IRDMA_MAY_WRITE : 0) |					\
+			 ((a) & IB_ACCESS_REMOTE_WRITE ? IRDMA_PEER_MAY_WRITE : 0) |	\
+			 ((a) & IB_ACCESS_REMOTE_READ ? IRDMA_PEER_MAY_READ : 0))
+	/* By the three low bits of enum ib_access_flags. */
+	static const u8 rights[] = {
+		RIGHTS(0), RIGHTS(1), RIGHTS(2), RIGHTS(3),
+		RIGHTS(4), RIGHTS(5), RIGHTS(6), RIGHTS(7),
+	};
+#undef RIGHTS
+	u64 bits = FIELD_PREP(IRDMA_REGION_RIGHTS, rights[(u32)access % ARRAY_SIZE(rights)]);
 
-	if (access & (IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE))
-		rights |= IRDMA_MAY_WRITE;
-	if (access & IB_ACCESS_REMOTE_WRITE)
-		rights |= IRDMA_PEER_MAY_WRITE;
-	if (access & IB_ACCESS_REMOTE_READ)
-		rights |= IRDMA_PEER_MAY_READ;
-	if (COMPAT_IRDMA_WINDOWS && access & IB_ACCESS_MW_BIND)
-		rights |= IRDMA_MAY_BIND;
-	return FIELD_PREP(IRDMA_REGION_RIGHTS, rights) |
-	       FIELD_PREP(IRDMA_REGION_PAGE_SIZE, (page_size >= SZ_2M) + (page_size >= SZ_1G));
+	if (COMPAT_IRDMA_WINDOWS && unlikely(access & IB_ACCESS_MW_BIND))
+		bits |= FIELD_PREP(IRDMA_REGION_RIGHTS, IRDMA_MAY_BIND);
+	if (unlikely(page_size != SZ_4K))
+		bits |= FIELD_PREP(IRDMA_REGION_PAGE_SIZE, page_size == SZ_2M ? 1 : 2);
+	return bits;
 }
 
 /* The caller serialises. writel() orders the shadow area before the doorbell. */
@@ -429,7 +440,7 @@ void irdma_check_for_reset(struct irdma_dev *dev);
 
 /* fpm.c, hmc.c, pble.c and ring.c */
 int irdma_fpm_create(struct irdma_dev *dev);
-int irdma_hmc_back(struct irdma_dev *dev, u64 start, u64 size);
+int irdma_hmc_back(struct irdma_dev *dev, u64 start, u64 size, u32 unit);
 int irdma_hmc_announce(struct irdma_dev *dev, u64 start, u64 size);
 void irdma_hmc_destroy(struct irdma_dev *dev);
 
@@ -494,7 +505,7 @@ int irdma_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		    struct uverbs_attr_bundle *attrs);
 int irdma_resize_cq(struct ib_cq *ibcq, u32 depth, struct ib_udata *udata);
 int irdma_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
-int irdma_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *first);
+int irdma_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc);
 int irdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 bool irdma_flush_has_arrived(struct auxrdma_wq *wq);
 void irdma_forget_requests(struct auxrdma_wq *wq);
@@ -508,8 +519,9 @@ int irdma_qp_describe(struct irdma_qp *qp, const struct auxrdma_qp_settings *set
 int irdma_qp_cmd(struct irdma_qp *qp, enum irdma_opcode opcode, enum irdma_qp_state state,
 		 u64 flags, struct irdma_reply *reply);
 int irdma_qp_halt(struct irdma_qp *qp);
+u64 irdma_qp_flush(struct irdma_qp *qp, u64 queues, u64 failure);
 int irdma_qp_enter(struct irdma_qp *qp);
-int irdma_qp_leave(struct irdma_qp *qp);
+int irdma_qp_leave(struct irdma_qp *qp, bool flush);
 int irdma_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata);
 void irdma_qp_failed(struct irdma_qp *qp, u64 event);
 void irdma_qp_failure_work(struct work_struct *work);
@@ -519,6 +531,9 @@ int irdma_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		    const struct ib_recv_wr **bad_wr);
 
 /* mr.c */
+int irdma_mrs_init(void);
+void irdma_mrs_exit(void);
+void irdma_mr_free(struct irdma_mr *mr);
 struct ib_mr *irdma_get_dma_mr(struct ib_pd *pd, int access);
 struct ib_mr *irdma_reg_umem(struct ib_pd *pd, struct ib_umem *umem, u64 iova, int access,
 			     struct ib_udata *udata);

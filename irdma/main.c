@@ -119,7 +119,7 @@ static void irdma_set_limits(struct irdma_dev *dev)
 	limits->max_mr = counts[IRDMA_FPM_MR] - 1;
 	limits->max_mr_size = IRDMA_MAX_MR_SIZE;
 	limits->page_size_cap = IRDMA_MR_PAGE_SIZES;
-	limits->max_fast_reg_page_list_len = IRDMA_PBLES_PER_PAGE;
+	limits->max_fast_reg_page_list_len = IRDMA_PBLES_PER_EXTENT;
 	limits->max_ah = counts[IRDMA_FPM_AH] - 1;
 	limits->max_mcast_grp = groups - 1;
 	limits->max_mcast_qp_attach = IRDMA_GROUP_SIZE;
@@ -314,13 +314,18 @@ static const struct iidc_port_ops irdma_port_ops = {
 
 static int __init irdma_init(void)
 {
-	return iidc_ice_register(&irdma_port_ops);
+	int err = irdma_mrs_init() ?: iidc_ice_register(&irdma_port_ops);
+
+	if (err)
+		irdma_mrs_exit();
+	return err;
 }
 module_init(irdma_init);
 
 static void __exit irdma_exit(void)
 {
 	iidc_ice_unregister();
+	irdma_mrs_exit();
 }
 module_exit(irdma_exit);
 

@@ -71,8 +71,6 @@ int irdma_qp_halt(struct irdma_qp *qp)
 	struct irdma_reply reply;
 	int err;
 
-	if (qp->card_state == IRDMA_QP_ERROR)
-		return 0;
 	/* The card has moved past a receive that failed, and would not flush it. */
 	if (irdma_event_is_from(failure, IRDMA_FROM_RQ)) {
 		context->flags |= cpu_to_le64(IRDMA_CONTEXT_RQ_FAILED);
@@ -89,7 +87,7 @@ int irdma_qp_halt(struct irdma_qp *qp)
 }
 
 /* Has the card end each of @queues that is not empty with one CQE. Returns which it did. */
-static u64 irdma_qp_flush(struct irdma_qp *qp, u64 queues, u64 failure)
+u64 irdma_qp_flush(struct irdma_qp *qp, u64 queues, u64 failure)
 {
 	static const struct {
 		u64 queue;
@@ -299,7 +297,7 @@ int irdma_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struc
 	else if (next != IB_QPS_RESET)
 		err = irdma_qp_advance(qp, &change, &attr->ah_attr);
 	else if (change.from != IB_QPS_RESET)
-		err = irdma_qp_leave(qp);
+		err = irdma_qp_leave(qp, false);
 	if (err)
 		return err;
 

@@ -5,6 +5,25 @@
 #include "common/gather.h"
 #include "irdma.h"
 
+/* Storage keeps thousands of regions, and kmalloc() would round each up by half. */
+static struct kmem_cache *irdma_mr_cache;
+
+int irdma_mrs_init(void)
+{
+	irdma_mr_cache = KMEM_CACHE(irdma_mr, 0);
+	return irdma_mr_cache ? 0 : -ENOMEM;
+}
+
+void irdma_mrs_exit(void)
+{
+	kmem_cache_destroy(irdma_mr_cache);
+}
+
+void irdma_mr_free(struct irdma_mr *mr)
+{
+	kmem_cache_free(irdma_mr_cache, mr);
+}
+
 /* The index bits that the card looks up. Those above, and the low byte, are random. */
 static u32 irdma_key_index_mask(const struct irdma_dev *dev)
 {
@@ -112,14 +131,14 @@ static struct ib_mr *irdma_mr_finish(struct irdma_dev *dev, struct irdma_mr *mr,
 	if (mr->key)
 		irdma_key_return(dev, mr->key);
 	irdma_range_free(dev, &mr->range);
-	kfree(mr);
+	irdma_mr_free(mr);
 	return ERR_PTR(err);
 }
 
 /* To the card, a length of 0 at address 0 is all of memory. */
 struct ib_mr *irdma_get_dma_mr(struct ib_pd *pd, int access)
 {
-	struct irdma_mr *mr = kzalloc(sizeof(*mr), GFP_KERNEL);
+	struct irdma_mr *mr = kmem_cache_zalloc(irdma_mr_cache, GFP_KERNEL);
 	struct irdma_dev *dev = irdma_dev(pd->device);
 
 	if (!mr)
@@ -133,7 +152,7 @@ struct ib_mr *irdma_reg_umem(struct ib_pd *pd, struct ib_umem *umem, u64 iova, i
 			     struct ib_udata *udata)
 {
 	struct irdma_mem_reg_req request = { .reg_type = IRDMA_MEMREG_TYPE_MEM };
-	struct irdma_mr *mr = kzalloc(sizeof(*mr), GFP_KERNEL);
+	struct irdma_mr *mr = kmem_cache_zalloc(irdma_mr_cache, GFP_KERNEL);
 	struct irdma_dev *dev = irdma_dev(pd->device);
 	int err;
 
@@ -185,10 +204,10 @@ struct ib_mr *irdma_rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64 
 	return err ? ERR_PTR(err) : NULL;
 }
 
-/* The list fits in one page, so that it can be written in place. */
+/* The list fits in one extent, so that it can be written in place. */
 struct ib_mr *irdma_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 pages)
 {
-	struct irdma_mr *mr = kzalloc(sizeof(*mr), GFP_KERNEL);
+	struct irdma_mr *mr = kmem_cache_zalloc(irdma_mr_cache, GFP_KERNEL);
 	struct irdma_dev *dev = irdma_dev(pd->device);
 	struct irdma_key_cmd request;
 	int err = -EINVAL;
@@ -196,7 +215,7 @@ struct ib_mr *irdma_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 pages)
 
 	if (!mr)
 		return ERR_PTR(-ENOMEM);
-	if (type == IB_MR_TYPE_MEM_REG && pages && pages <= IRDMA_PBLES_PER_PAGE)
+	if (type == IB_MR_TYPE_MEM_REG && pages && pages <= IRDMA_PBLES_PER_EXTENT)
 		err = irdma_list_alloc(dev, &mr->range.list, pages) ?:
 								      irdma_key_take(dev, &mr->key);
 	if (err)
@@ -218,11 +237,11 @@ int irdma_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int nents, unsig
 	struct irdma_mr *mr = irdma_mr(ibmr);
 
 	/* Any other size is described in small pages, as far as the list goes. */
-	if (unlikely(ibmr->page_size != SZ_4K) && ibmr->page_size != SZ_2M &&
-	    ibmr->page_size != SZ_1G) {
+	if (unlikely(ibmr->page_size != SZ_4K)) {
 		if (!is_power_of_2(ibmr->page_size) || ibmr->page_size < SZ_4K)
 			return -EINVAL;
-		ibmr->page_size = SZ_4K;
+		if (!(ibmr->page_size & IRDMA_MR_PAGE_SIZES))
+			ibmr->page_size = SZ_4K;
 	}
 	if (unlikely(!mr->pages))
 		return -EINVAL;
@@ -244,7 +263,7 @@ int irdma_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 		return err;
 	irdma_key_return(dev, mr->key);
 	irdma_range_free(dev, &mr->range);
-	kfree(mr);
+	irdma_mr_free(mr);
 	return 0;
 }
 

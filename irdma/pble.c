@@ -14,46 +14,55 @@ static u64 irdma_pble_place(const struct irdma_hmc *hmc, u32 index)
 	return hmc->pble_base + (u64)index * sizeof(__le64);
 }
 
-/* A list of up to a page is contiguous from here; a longer one only to the end of the page. */
+/* The entries are contiguous from here to the end of the extent. */
 __le64 *irdma_pble(struct irdma_dev *dev, u32 index)
 {
 	u64 place = irdma_pble_place(&dev->hmc, index);
 	const struct irdma_segment *segment = &dev->hmc.segments[place / IRDMA_SEGMENT_SIZE];
+	u32 extent = round_down(place % IRDMA_SEGMENT_SIZE, IRDMA_EXTENT_SIZE);
 
-	return segment->pages[place % IRDMA_SEGMENT_SIZE / SZ_4K].cpu + place % SZ_4K;
+	return segment->pages[extent / SZ_4K].cpu + place % IRDMA_EXTENT_SIZE;
 }
 
-/* Powers of two at their own alignment never cross a page, and leave no slivers to search. */
-static u32 irdma_list_runs(u32 count)
-{
-	if (count > IRDMA_PBLES_PER_PAGE)
-		return round_up(count, IRDMA_PBLES_PER_PAGE) / IRDMA_PBLES_PER_RUN;
-	return roundup_pow_of_two(DIV_ROUND_UP(count, IRDMA_PBLES_PER_RUN));
-}
-
-/* Offers the whole pages of the segment at @start that lie within the array. */
+/* Offers the whole extents of the segment at @start that lie within the array. */
 static int irdma_segment_offer(struct irdma_hmc *hmc, struct irdma_segment *segment, u64 start)
 {
-	u64 end = round_down(irdma_pble_place(hmc, hmc->counts[IRDMA_FPM_PBLE]), SZ_4K);
-	u64 first = max(start, round_up(hmc->pble_base, SZ_4K));
+	u64 end = round_down(irdma_pble_place(hmc, hmc->counts[IRDMA_FPM_PBLE]), IRDMA_EXTENT_SIZE);
+	u64 first = max(start, round_up(hmc->pble_base, IRDMA_EXTENT_SIZE));
 
 	segment->taken = bitmap_alloc(IRDMA_SEGMENT_RUNS, GFP_KERNEL);
 	if (!segment->taken)
 		return -ENOMEM;
 	end = clamp(end, first, start + IRDMA_SEGMENT_SIZE);
-	segment->room = (end - first) / IRDMA_RUN_SIZE;
 	bitmap_fill(segment->taken, IRDMA_SEGMENT_RUNS);
-	bitmap_clear(segment->taken, (first - start) / IRDMA_RUN_SIZE, segment->room);
+	bitmap_clear(segment->taken, (first - start) / IRDMA_RUN_SIZE,
+		     (end - first) / IRDMA_RUN_SIZE);
 	return 0;
+}
+
+/* The first of @runs free runs, in one extent if they fit in one; or a negative number. */
+static int irdma_segment_find(struct irdma_segment *segment, u32 runs)
+{
+	const u32 extent = IRDMA_EXTENT_SIZE / IRDMA_RUN_SIZE;
+	u32 run = 0;
+
+	if (segment->refused && runs >= segment->refused)
+		return -ENOSPC;
+	for (; run < IRDMA_SEGMENT_RUNS; run = round_up(run, extent)) {
+		run = bitmap_find_next_zero_area(segment->taken, IRDMA_SEGMENT_RUNS, run, runs, 0);
+		if (run < IRDMA_SEGMENT_RUNS && (runs > extent || run % extent + runs <= extent))
+			return run;
+	}
+	segment->refused = runs;
+	return -ENOSPC;
 }
 
 static int irdma_pbles_take(struct irdma_dev *dev, u32 count, u32 *index)
 {
 	struct irdma_hmc *hmc = &dev->hmc;
 	u64 start, place, end = irdma_pble_place(hmc, hmc->counts[IRDMA_FPM_PBLE]);
-	u32 run, runs = irdma_list_runs(count);
-	u32 align = min_t(u32, runs, SZ_4K / IRDMA_RUN_SIZE);
-	int err;
+	u32 runs = DIV_ROUND_UP(count, IRDMA_PBLES_PER_RUN);
+	int run, err;
 
 	guard(mutex)(&hmc->lock);
 	for (start = round_down(hmc->pble_base, IRDMA_SEGMENT_SIZE); start < end;
@@ -62,20 +71,16 @@ static int irdma_pbles_take(struct irdma_dev *dev, u32 count, u32 *index)
 
 		if (!segment->taken && irdma_segment_offer(hmc, segment, start))
 			break;
-		if (segment->room < runs)
-			continue;
-		run = bitmap_find_next_zero_area(segment->taken, IRDMA_SEGMENT_RUNS, 0, runs,
-						 align - 1);
-		if (run >= IRDMA_SEGMENT_RUNS)
+		run = irdma_segment_find(segment, runs);
+		if (run < 0)
 			continue;
 
 		place = start + run * IRDMA_RUN_SIZE;
-		err = irdma_hmc_back(dev, place, runs * IRDMA_RUN_SIZE) ?:
+		err = irdma_hmc_back(dev, place, runs * IRDMA_RUN_SIZE, IRDMA_EXTENT_SIZE) ?:
 		      irdma_hmc_announce(dev, place, runs * IRDMA_RUN_SIZE);
 		if (err)
 			return err;
 		bitmap_set(segment->taken, run, runs);
-		segment->room -= runs;
 		*index = (place - hmc->pble_base) / sizeof(__le64);
 		return 0;
 	}
@@ -86,11 +91,11 @@ static void irdma_pbles_return(struct irdma_hmc *hmc, u32 index, u32 count)
 {
 	u64 place = irdma_pble_place(hmc, index);
 	struct irdma_segment *segment = &hmc->segments[place / IRDMA_SEGMENT_SIZE];
-	u32 runs = irdma_list_runs(count);
 
 	guard(mutex)(&hmc->lock);
-	bitmap_clear(segment->taken, place % IRDMA_SEGMENT_SIZE / IRDMA_RUN_SIZE, runs);
-	segment->room += runs;
+	bitmap_clear(segment->taken, place % IRDMA_SEGMENT_SIZE / IRDMA_RUN_SIZE,
+		     DIV_ROUND_UP(count, IRDMA_PBLES_PER_RUN));
+	segment->refused = 0;
 }
 
 /* One level, for the caller to fill in. @count is not 0. */
@@ -143,6 +148,7 @@ static int irdma_list_alloc_nested(struct irdma_dev *dev, struct irdma_list *lis
 struct irdma_list_writer {
 	struct irdma_dev *dev;
 	const struct irdma_list *list;
+	/* Looked up anew at each leaf, or at each page, since an extent may have ended. */
 	__le64 *next;
 };
 
@@ -151,10 +157,10 @@ static void irdma_list_write(void *context, size_t block, dma_addr_t addr)
 	struct irdma_list_writer *writer = context;
 	const struct irdma_list *list = writer->list;
 
-	if (!(block % IRDMA_PBLES_PER_PAGE))
-		writer->next = irdma_pble(writer->dev, list->leaves ?
-					  list->leaves[block / IRDMA_PBLES_PER_PAGE] :
-					  list->index + block);
+	if (list->leaves && !(block % IRDMA_PBLES_PER_PAGE))
+		writer->next = irdma_pble(writer->dev, list->leaves[block / IRDMA_PBLES_PER_PAGE]);
+	else if (!list->leaves && PAGE_ALIGNED(writer->next))
+		writer->next = irdma_pble(writer->dev, list->index + block);
 	*writer->next++ = cpu_to_le64(addr);
 }
 

@@ -29,18 +29,20 @@ struct irdma_entry {
 	const struct irdma_cqe_extension *extension;
 };
 
-/* The entry at @cursor and its header, or NULL if the card has not written it on this lap. */
-static __always_inline void *irdma_peek(const struct irdma_cq *cq,
-					const struct auxrdma_cursor *cursor, u64 *header)
+static __always_inline void *irdma_cqe_at(const struct irdma_cq *cq,
+					  const struct auxrdma_cursor *cursor)
 {
-	struct irdma_cqe *cqe = auxrdma_buf_at(&cq->ring.buf, cursor->index * sizeof(*cqe));
+	return auxrdma_buf_at(&cq->ring.buf, cursor->index * sizeof(struct irdma_cqe));
+}
+
+/* Whether the card has written the entry at @cursor on this lap. */
+static __always_inline bool irdma_peek(const struct irdma_cq *cq,
+				       const struct auxrdma_cursor *cursor, u64 *header)
+{
+	const struct irdma_cqe *cqe = irdma_cqe_at(cq, cursor);
 
 	*header = le64_to_cpu(READ_ONCE(cqe->header));
-	if (!irdma_is_new(cursor, *header))
-		return NULL;
-	/* The card writes the header last. */
-	dma_rmb();
-	return cqe;
+	return irdma_is_new(cursor, *header);
 }
 
 /* Moves @cursor past the next completion. After false it is of no more use. */
@@ -49,18 +51,20 @@ static __always_inline bool irdma_next(const struct irdma_cq *cq, struct auxrdma
 {
 	u64 second;
 
-	entry->cqe = irdma_peek(cq, cursor, &entry->header);
-	if (!entry->cqe)
+	entry->cqe = irdma_cqe_at(cq, cursor);
+	if (!irdma_peek(cq, cursor, &entry->header))
 		return false;
 	auxrdma_cursor_advance(cursor, cq->reader.depth);
 
 	entry->extension = NULL;
 	if (unlikely(entry->header & IRDMA_CQE_EXTENDED)) {
-		entry->extension = irdma_peek(cq, cursor, &second);
-		if (!entry->extension)
+		entry->extension = irdma_cqe_at(cq, cursor);
+		if (!irdma_peek(cq, cursor, &second))
 			return false;
 		auxrdma_cursor_advance(cursor, cq->reader.depth);
 	}
+	/* The card writes each header after the rest of its entry. */
+	dma_rmb();
 	return true;
 }
 
@@ -89,66 +93,92 @@ static noinline void irdma_report_bad_cqe(const struct irdma_cq *cq, const struc
 			      cqe);
 }
 
-/* The record of the outstanding send that @header names, or the queue's depth. */
-static __always_inline u32 irdma_find_send(const struct auxrdma_wq *sq, u64 header)
-{
-	u32 index, head = auxrdma_wq_head(sq);
-
-	for (index = sq->tail; index != head; index = auxrdma_ring_next(index, sq->depth))
-		if (sq->requests[index].slot == FIELD_GET(IRDMA_CQE_INDEX, header))
-			return index;
-	return sq->depth;
-}
-
-/* Also retires the unsignalled sends before it. Returns false to see the CQE again. */
-static __always_inline bool irdma_poll_send(struct irdma_cq *cq, struct auxrdma_wq *sq,
-					    const struct irdma_cqe *cqe, u64 header,
-					    struct ib_wc **wc, const struct ib_wc *end)
-{
-	u32 target = irdma_find_send(sq, header);
-
-	if (unlikely(target == sq->depth)) {
-		irdma_report_bad_cqe(cq, cqe);
-		return true;
-	}
-	target = auxrdma_ring_next(target, sq->depth);
-	*wc = auxrdma_wq_complete(sq, target, *wc, end);
-	return sq->tail == target;
-}
-
 /*
- * A flush CQE does not say which request failed, so its code goes to the oldest.
- * The rest follow from software when the QP has been stopped.
+ * The outstanding send at @slot, or NULL. Each signalled send has a CQE of
+ * its own, so only unsignalled ones can come before it. Sets @index to its record's.
  */
-static noinline bool irdma_poll_error(struct irdma_cq *cq, const struct irdma_cqe *cqe, u64 header,
-				      struct ib_wc **wc, const struct ib_wc *end)
+static __always_inline const struct auxrdma_request *irdma_find_send(const struct auxrdma_wq *sq,
+								     u16 slot, u32 *index)
 {
-	struct auxrdma_wq *wq =
-		auxrdma_cq_find(&cq->base, le64_to_cpu(cqe->handle), irdma_side(header));
-	u32 major = FIELD_GET(IRDMA_CQE_MAJOR, header), minor = FIELD_GET(IRDMA_CQE_MINOR, header);
-	enum ib_wc_status status = IB_WC_GENERAL_ERR;
+	u32 head = auxrdma_wq_head(sq);
+
+	for (*index = sq->tail; likely(*index != head);
+	     *index = auxrdma_ring_next(*index, sq->depth)) {
+		const struct auxrdma_request *request = &sq->requests[*index];
+
+		if (request->slot == slot)
+			return request;
+		if (unlikely(request->signalled))
+			break;
+	}
+	return NULL;
+}
+
+/* Here and below, returns whether it filled in @wc. */
+static __always_inline bool irdma_poll_send(struct irdma_cq *cq, const struct irdma_cqe *cqe,
+					    u64 header, struct ib_wc *wc)
+{
+	struct auxrdma_wq *sq = auxrdma_cq_find(&cq->base, le64_to_cpu(cqe->handle), AUXRDMA_SEND);
+	const struct auxrdma_request *request;
+	bool signalled;
+	u32 index;
+
+	if (unlikely(!sq))
+		return false;
+	request = irdma_find_send(sq, FIELD_GET(IRDMA_CQE_INDEX, header), &index);
+	if (unlikely(!request)) {
+		irdma_report_bad_cqe(cq, cqe);
+		return false;
+	}
+
+	/* The card may also complete a send that did not ask for it. */
+	signalled = request->signalled;
+	auxrdma_wc_init(wc, sq, request->wr_id, request->wc_opcode, request->length);
+	auxrdma_wq_retire(sq, auxrdma_ring_next(index, sq->depth));
+	return signalled;
+}
+
+/* A flush CQE does not say which send failed, but the event before it does. */
+static void irdma_skip_to_failed_send(struct auxrdma_wq *sq)
+{
+	u64 event = READ_ONCE(irdma_qp(sq->qp)->failure);
 	u32 failed;
 
+	if (irdma_event_is_from(event, IRDMA_FROM_SQ) &&
+	    irdma_find_send(sq, FIELD_GET(IRDMA_AE_WQE_INDEX, event), &failed))
+		auxrdma_wq_retire(sq, failed);
+}
+
+/* A flush CQE completes one request. The rest follow from software when the QP has stopped. */
+static noinline bool irdma_poll_error(struct irdma_cq *cq, const struct irdma_cqe *cqe, u64 header,
+				      struct ib_wc *wc)
+{
+	u32 major = FIELD_GET(IRDMA_CQE_MAJOR, header), minor = FIELD_GET(IRDMA_CQE_MINOR, header);
+	enum ib_wc_status status = IB_WC_GENERAL_ERR;
+	struct auxrdma_wq *wq;
+	u32 failed;
+
+	wq = auxrdma_cq_find(&cq->base, le64_to_cpu(cqe->handle), irdma_side(header));
 	if (!wq)
-		return true;
+		return false;
 
 	if (irdma_is_flush(header)) {
 		irdma_qp(wq->qp)->flush_seen[wq->side] = true;
-		status = minor && minor < ARRAY_SIZE(irdma_flush_status) ?
-				 irdma_flush_status[minor] :
-				 IB_WC_FATAL_ERR;
+		status = IB_WC_FATAL_ERR;
+		if (minor && minor < ARRAY_SIZE(irdma_flush_status))
+			status = irdma_flush_status[minor];
+		if (wq->side == AUXRDMA_SEND && status != IB_WC_WR_FLUSH_ERR)
+			irdma_skip_to_failed_send(wq);
 	} else if (wq->side == AUXRDMA_SEND) {
-		failed = irdma_find_send(wq, header);
-		if (failed == wq->depth ||
+		if (!irdma_find_send(wq, FIELD_GET(IRDMA_CQE_INDEX, header), &failed) ||
 		    (irdma_qp(wq->qp)->transport == IRDMA_ON_UD &&
 		     FIELD_GET(IRDMA_MAJOR_KIND, major) == IRDMA_KIND_SENT_ANYWAY))
-			return irdma_poll_send(cq, wq, cqe, header, wc, end);
-		*wc = auxrdma_wq_complete(wq, failed, *wc, end);
-		if (*wc == end)
-			return false;
+			return irdma_poll_send(cq, cqe, header, wc);
+		auxrdma_wq_retire(wq, failed);
 	}
-	if (wq->tail != auxrdma_wq_head(wq))
-		auxrdma_wq_complete_error(wq, (*wc)++, status, FIELD_GET(IRDMA_CQE_STATUS, header));
+	if (wq->tail == auxrdma_wq_head(wq))
+		return false;
+	auxrdma_wq_complete_error(wq, wc, status, FIELD_GET(IRDMA_CQE_STATUS, header));
 	return true;
 }
 
@@ -192,7 +222,6 @@ static noinline void irdma_decode_extension(const struct irdma_cqe_extension *ex
 	}
 }
 
-/* Returns whether it filled in @wc. */
 static __always_inline bool irdma_poll_recv(struct irdma_cq *cq, const struct irdma_entry *entry,
 					    struct ib_wc *wc)
 {
@@ -204,8 +233,10 @@ static __always_inline bool irdma_poll_recv(struct irdma_cq *cq, const struct ir
 	if (unlikely(!rq))
 		return false;
 	qp = container_of(rq, struct irdma_qp, base.rq);
-	index = FIELD_GET(IRDMA_CQE_INDEX, entry->header) >> qp->rq_shift;
-	if (unlikely(index != rq->tail || index == auxrdma_wq_head(rq))) {
+	index = rq->tail;
+	if (unlikely(index == auxrdma_wq_head(rq) ||
+		     (u32)FIELD_GET(IRDMA_CQE_INDEX, entry->header) - index * qp->rq_stride >=
+		     qp->rq_stride)) {
 		irdma_report_bad_cqe(cq, entry->cqe);
 		return false;
 	}
@@ -224,26 +255,14 @@ static __always_inline bool irdma_poll_recv(struct irdma_cq *cq, const struct ir
 	return true;
 }
 
-/* Returns false to see @entry again. */
 static __always_inline bool irdma_poll_one(struct irdma_cq *cq, const struct irdma_entry *entry,
-					   struct ib_wc **wc, const struct ib_wc *end)
+					   struct ib_wc *wc)
 {
-	struct auxrdma_wq *sq;
-
-	if (unlikely(entry->header & IRDMA_CQE_ERROR)) {
-		/* A copy, so that the caller's pointer can stay in a register. */
-		struct ib_wc *next = *wc;
-		bool done = irdma_poll_error(cq, entry->cqe, entry->header, &next, end);
-
-		*wc = next;
-		return done;
-	}
-	if (irdma_side(entry->header) == AUXRDMA_RECV) {
-		*wc += irdma_poll_recv(cq, entry, *wc);
-		return true;
-	}
-	sq = auxrdma_cq_find(&cq->base, le64_to_cpu(entry->cqe->handle), AUXRDMA_SEND);
-	return unlikely(!sq) || irdma_poll_send(cq, sq, entry->cqe, entry->header, wc, end);
+	if (unlikely(entry->header & IRDMA_CQE_ERROR))
+		return irdma_poll_error(cq, entry->cqe, entry->header, wc);
+	if (irdma_side(entry->header) == AUXRDMA_RECV)
+		return irdma_poll_recv(cq, entry, wc);
+	return irdma_poll_send(cq, entry->cqe, entry->header, wc);
 }
 
 static noinline int irdma_poll_flushed(struct irdma_cq *cq, struct ib_wc *wc, int budget)
@@ -252,30 +271,31 @@ static noinline int irdma_poll_flushed(struct irdma_cq *cq, struct ib_wc *wc, in
 	return irdma_cq_is_empty(cq) ? auxrdma_cq_flush(&cq->base, wc, budget) : 0;
 }
 
-int irdma_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *first)
+int irdma_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 {
 	struct irdma_cq *cq = irdma_cq(ibcq);
-	const struct ib_wc *end = first + budget;
 	struct auxrdma_cursor cursor;
-	struct ib_wc *wc = first;
 	struct irdma_entry entry;
+	int left = budget;
 
 	guard(spinlock_irqsave)(&cq->base.lock);
-	cursor = cq->reader.tail;
-	while (wc < end) {
+	while (left > 0) {
+		cursor = cq->reader.tail;
 		if (!irdma_next(cq, &cursor, &entry)) {
 			if (unlikely(auxrdma_cq_has_flush(&cq->base)))
-				wc += irdma_poll_flushed(cq, wc, end - wc);
+				left -= irdma_poll_flushed(cq, wc, left);
 			break;
 		}
-		if (unlikely(!irdma_poll_one(cq, &entry, &wc, end)))
-			break;
 		cq->reader.tail = cursor;
+		if (likely(irdma_poll_one(cq, &entry, wc))) {
+			wc++;
+			left--;
+		}
 		/* The card must not learn that an entry is free before we have read it. */
 		dma_rmb();
-		WRITE_ONCE(cq->reader.shadow->tail, cpu_to_le64(cursor.index));
+		WRITE_ONCE(cq->reader.shadow->tail, cpu_to_le64(cq->reader.tail.index));
 	}
-	return wc - first;
+	return budget - left;
 }
 
 int irdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)

@@ -329,11 +329,12 @@ int irdma_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	return err;
 }
 
-static __always_inline int irdma_put_recv(struct irdma_qp *qp, const struct ib_recv_wr *wr)
+static __always_inline int irdma_put_recv(struct irdma_qp *qp, const struct ib_recv_wr *wr,
+					  u32 count)
 {
 	struct auxrdma_wq *rq = &qp->base.rq;
 	u64 header, valid = rq->head.lap ? 0 : IRDMA_VALID;
-	u32 count = wr->num_sge, index = rq->head.index;
+	u32 index = rq->head.index;
 	struct irdma_wqe *wqe;
 
 	if (unlikely(count > qp->base.cap.max_recv_sge ||
@@ -342,12 +343,16 @@ static __always_inline int irdma_put_recv(struct irdma_qp *qp, const struct ib_r
 
 	rq->requests[index].wr_id = wr->wr_id;
 	auxrdma_wq_push(rq);
-	wqe = auxrdma_buf_at(&qp->ring.buf,
-			     (qp->sq_quanta + (index << qp->rq_shift)) * sizeof(*wqe));
+	wqe = auxrdma_buf_at(&qp->ring.buf, (qp->sq_quanta + index * qp->rq_stride) * sizeof(*wqe));
 	header = irdma_put_fragments(wqe, wr->sg_list, count, valid);
 	wqe->target = 0;
 	irdma_seal(wqe, header | valid);
 	return 0;
+}
+
+static noinline int irdma_put_any_recv(struct irdma_qp *qp, const struct ib_recv_wr *wr)
+{
+	return irdma_put_recv(qp, wr, wr->num_sge);
 }
 
 /* There is no doorbell: the card looks when a message comes. */
@@ -363,8 +368,11 @@ int irdma_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		return auxrdma_wq_divert_recv(rq, wr, bad_wr);
 
 	for (room = auxrdma_wq_room(rq); wr; wr = wr->next) {
-		int err = likely(room--) ? irdma_put_recv(qp, wr) : -ENOMEM;
+		int err = -ENOMEM;
 
+		if (likely(room--))
+			err = likely(wr->num_sge == 1) ? irdma_put_recv(qp, wr, 1) :
+							 irdma_put_any_recv(qp, wr);
 		if (unlikely(err)) {
 			*bad_wr = wr;
 			return err;

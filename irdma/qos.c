@@ -147,7 +147,8 @@ void irdma_qos_changing(struct irdma_dev *dev)
 {
 	guard(rwsem_write)(&dev->qos.gate);
 	irdma_qos_suspend(dev);
-	mod_delayed_work(auxrdma_workqueue, &dev->qos.watchdog, IRDMA_CHANGE_TIMEOUT);
+	/* Not on our own queue, which work that waits for the gate can fill. */
+	mod_delayed_work(system_long_wq, &dev->qos.watchdog, IRDMA_CHANGE_TIMEOUT);
 }
 
 /* A change that firmware's LLDP agent made comes without warning. */

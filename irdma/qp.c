@@ -18,33 +18,33 @@
 #define IRDMA_EARLY_RETRIES		2
 #define IRDMA_FIRST_LIMIT_MSN		0xffff
 
-/* The logarithm of the quanta that any WQE fits in. The provider works this out too. */
-static u32 irdma_wqe_shift(u32 fragments, u32 inline_size)
+/* The quanta that any WQE fits in. The provider works this out too. */
+static u32 irdma_wqe_stride(u32 fragments, u32 inline_size)
 {
 	u32 quanta = max(irdma_fragment_quanta(fragments), irdma_inline_quanta(inline_size));
 
-	return order_base_2(quanta);
+	return roundup_pow_of_two(quanta);
 }
 
-static u32 irdma_ring_quanta(u32 wqes, u32 shift, u32 spare)
+static u32 irdma_ring_quanta(u32 wqes, u32 stride, u32 spare)
 {
-	return roundup_pow_of_two(max((wqes << shift) + spare, IRDMA_MIN_WQES << shift));
+	return roundup_pow_of_two(max(wqes * stride + spare, IRDMA_MIN_WQES * stride));
 }
 
-/* For a process these formulas are ABI. Returns the logarithm of a send WQE's quanta. */
+/* For a process these formulas are ABI. Returns the most quanta that a send takes. */
 static u32 irdma_qp_lay_out(struct irdma_qp *qp, bool is_user)
 {
 	const struct ib_qp_cap *cap = &qp->base.cap;
 	/* Immediate data takes a fragment's place. */
-	u32 sq_shift = irdma_wqe_shift(cap->max_send_sge + 1, cap->max_inline_data);
+	u32 sq_stride = irdma_wqe_stride(cap->max_send_sge + 1, cap->max_inline_data);
 
-	qp->sq_quanta = irdma_ring_quanta(cap->max_send_wr, sq_shift,
+	qp->sq_quanta = irdma_ring_quanta(cap->max_send_wr, sq_stride,
 					  is_user ? IRDMA_SQ_GAP + 1 : IRDMA_SQ_SPARE);
-	qp->rq_shift = irdma_wqe_shift(cap->max_recv_sge, 0);
-	qp->rq_quanta = irdma_ring_quanta(cap->max_recv_wr, qp->rq_shift, 1);
+	qp->rq_stride = irdma_wqe_stride(cap->max_recv_sge, 0);
+	qp->rq_quanta = irdma_ring_quanta(cap->max_recv_wr, qp->rq_stride, 1);
 	qp->transport = qp->base.ib.qp_type == IB_QPT_RC ? IRDMA_ON_RC : IRDMA_ON_UD;
 	qp->forced_flags = qp->base.signal_all ? IB_SEND_SIGNALED : 0;
-	return sq_shift;
+	return sq_stride;
 }
 
 static size_t irdma_qp_ring_size(const struct irdma_qp *qp)
@@ -125,7 +125,7 @@ static void irdma_encode_context(const struct irdma_qp *qp,
 	u32 pd = irdma_pd(ibqp->pd)->id;
 
 	*context = (struct irdma_qp_context){
-		.flags = cpu_to_le64(FIELD_PREP(IRDMA_CONTEXT_RQ_SHIFT, qp->rq_shift) |
+		.flags = cpu_to_le64(FIELD_PREP(IRDMA_CONTEXT_RQ_SHIFT, ilog2(qp->rq_stride)) |
 				     FIELD_PREP(IRDMA_CONTEXT_PD_HIGH, upper_16_bits(pd))),
 		.sq = cpu_to_le64(qp->ring.list.index),
 		.rq = cpu_to_le64(qp->ring.list.index + qp->sq_quanta / IRDMA_BLOCK_QUANTA),
@@ -206,8 +206,8 @@ int irdma_qp_enter(struct irdma_qp *qp)
 			    NULL);
 }
 
-/* Takes @qp from the card, without completions. Returns an error if the card keeps it. */
-int irdma_qp_leave(struct irdma_qp *qp)
+/* Takes @qp from the card, as known drivers do. Returns an error if the card keeps it. */
+int irdma_qp_leave(struct irdma_qp *qp, bool flush)
 {
 	struct irdma_dev *dev = irdma_dev(qp->base.ib.device);
 	int err;
@@ -215,8 +215,9 @@ int irdma_qp_leave(struct irdma_qp *qp)
 	if (qp->card_state == IRDMA_QP_ABSENT)
 		return 0;
 	/* If the card refuses this step, the next decides. */
-	if (qp->base.settings.attr.qp_state != IB_QPS_RESET)
-		irdma_qp_halt(qp);
+	if (qp->base.settings.attr.qp_state != IB_QPS_RESET && qp->card_state != IRDMA_QP_ERROR &&
+	    !irdma_qp_halt(qp) && flush)
+		irdma_qp_flush(qp, IRDMA_FLUSH_SENDS | IRDMA_FLUSH_RECEIVES, 0);
 	err = irdma_qp_cmd(qp, IRDMA_DESTROY_QP, IRDMA_QP_ABSENT, IRDMA_QP_UNHASH, NULL);
 	if (err && !auxrdma_dev_is_dead(&dev->base))
 		return err;
@@ -242,25 +243,27 @@ static int irdma_qp_create_kernel(struct irdma_qp *qp)
 	       auxrdma_wq_attach(&qp->base.sq, ibqp->send_cq, qp->handle, cap->max_send_wr + 1,
 				 cap->max_send_wr) ?:
 	       auxrdma_wq_attach(&qp->base.rq, ibqp->recv_cq, qp->handle,
-				 qp->rq_quanta >> qp->rq_shift, cap->max_recv_wr);
+				 qp->rq_quanta / qp->rq_stride, cap->max_recv_wr);
 }
 
 static int irdma_qp_create_user(struct irdma_qp *qp, struct ib_udata *udata)
 {
 	size_t known = offsetofend(struct irdma_create_qp_req, user_compl_ctx);
 	struct irdma_dev *dev = irdma_dev(qp->base.ib.device);
-	u32 sq_shift = irdma_qp_lay_out(qp, true);
+	u32 sq_stride = irdma_qp_lay_out(qp, true);
 	size_t size = irdma_qp_ring_size(qp);
 	struct irdma_create_qp_resp reply = {
 		.qp_id = qp->base.ib.qp_num,
-		.actual_sq_size = qp->sq_quanta >> sq_shift,
-		.actual_rq_size = qp->rq_quanta >> qp->rq_shift,
+		.actual_sq_size = qp->sq_quanta / sq_stride,
+		.actual_rq_size = qp->rq_quanta / qp->rq_stride,
 		.qp_caps = IRDMA_ABI_ROCE | IRDMA_ABI_SEND_WITH_IMM |
 			   (qp->transport == IRDMA_ON_RC ? IRDMA_ABI_WRITE_WITH_IMM : 0),
 	};
 	struct irdma_create_qp_req request;
 	int err;
 
+	if (max(qp->sq_quanta, qp->rq_quanta) > IRDMA_MAX_QUANTA)
+		return -EINVAL;
 	err = auxrdma_read_udata(udata, &request, known, known) ?:
 	      irdma_ring_create(dev, &qp->ring, irdma_caller(udata), request.user_wqe_bufs,
 				size + sizeof_field(struct irdma_qp_page, shadow));
@@ -270,8 +273,8 @@ static int irdma_qp_create_user(struct irdma_qp *qp, struct ib_udata *udata)
 	qp->shadow_addr = irdma_ring_addr(dev, &qp->ring, size);
 
 	/* The provider tells its caller the same. */
-	qp->base.cap.max_send_wr = (qp->sq_quanta - IRDMA_SQ_GAP - 1) >> sq_shift;
-	qp->base.cap.max_recv_wr = (qp->rq_quanta - 1) >> qp->rq_shift;
+	qp->base.cap.max_send_wr = (qp->sq_quanta - IRDMA_SQ_GAP - 1) / sq_stride;
+	qp->base.cap.max_recv_wr = (qp->rq_quanta - 1) / qp->rq_stride;
 	return auxrdma_write_udata(udata, &reply, sizeof(reply), sizeof(reply));
 }
 
@@ -285,13 +288,33 @@ static int irdma_qp_publish(struct irdma_qp *qp)
 	return err ?: irdma_qp_enter(qp);
 }
 
+/*
+ * max_qp_wr is for the largest WQEs. With smaller ones the provider grants more, and programs
+ * ask for what it granted last time, so only the size of its rings limits a process.
+ */
+static int irdma_qp_init(struct irdma_qp *qp, const struct ib_qp_init_attr *attr, bool is_user)
+{
+	struct ib_qp_init_attr checked = *attr;
+	int err;
+
+	if (attr->srq)
+		return -EOPNOTSUPP;
+	if (is_user && max(attr->cap.max_send_wr, attr->cap.max_recv_wr) <= IRDMA_MAX_QUANTA) {
+		checked.cap.max_send_wr = 0;
+		checked.cap.max_recv_wr = 0;
+	}
+	err = auxrdma_qp_init(&qp->base, &checked);
+	qp->base.cap = attr->cap;
+	return err;
+}
+
 int irdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib_udata *udata)
 {
 	struct irdma_dev *dev = irdma_dev(ibqp->device);
 	struct irdma_qp *qp = irdma_qp(ibqp);
 	int err;
 
-	err = attr->srq ? -EOPNOTSUPP : auxrdma_qp_init(&qp->base, attr);
+	err = irdma_qp_init(qp, attr, udata);
 	ibqp->qp_num = IRDMA_GSI_QPN;
 	if (!err && attr->qp_type != IB_QPT_GSI)
 		err = auxrdma_id_take(&dev->qp_ids, &ibqp->qp_num, GFP_KERNEL);
@@ -319,7 +342,7 @@ static int irdma_qp_unpublish(struct irdma_qp *qp)
 	if (qp->published)
 		auxrdma_qp_unpublish(&qp->base);
 	qp->published = false;
-	return irdma_qp_leave(qp);
+	return irdma_qp_leave(qp, true);
 }
 
 int irdma_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)

@@ -10,7 +10,7 @@ static void irdma_unpin_ring(struct kref *holders)
 	struct irdma_mr *mr = container_of(holders, struct irdma_mr, holders);
 
 	auxrdma_buf_free(auxrdma_dev(mr->range.buf.umem->ibdev), &mr->range.buf);
-	kfree(mr);
+	irdma_mr_free(mr);
 }
 
 /* Owns @mr from the call on, also on failure. */

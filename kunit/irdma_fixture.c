@@ -86,6 +86,10 @@ void irdma_arp_put(struct irdma_dev *dev, struct irdma_arp *arp)
 {
 }
 
+void irdma_mr_free(struct irdma_mr *mr)
+{
+}
+
 static void e810_free(void *context)
 {
 	struct e810 *e810 = context;

@@ -48,7 +48,7 @@ static void lists_never_overlap(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, irdma_fpm_create(dev), 0);
 	for (int step = 0; step < 600 + ARRAY_SIZE(lists); step++) {
 		u32 which = step < 600 ? fixture_below(&random, 32) : step - 600;
-		u32 i, count = 1 + fixture_below(&random, 2 << fixture_below(&random, 11));
+		u32 i, count = 1 + fixture_below(&random, 2 << fixture_below(&random, 13));
 		struct irdma_list *list = &lists[which];
 
 		for (i = 0; i < list->count; i++)
@@ -61,7 +61,7 @@ static void lists_never_overlap(struct kunit *test)
 
 		KUNIT_ASSERT_EQ(test, irdma_list_alloc(dev, list, count), 0);
 		KUNIT_ASSERT_LE(test, list->index + count, dev->hmc.counts[IRDMA_FPM_PBLE]);
-		if (count <= 512)
+		if (count <= 4096)
 			KUNIT_ASSERT_PTR_EQ(test, irdma_pble(dev, list->index + count - 1),
 					    irdma_pble(dev, list->index) + count - 1);
 		for (i = 0; i < count; i++)
@@ -82,11 +82,11 @@ static void nests_when_the_pool_is_fragmented(struct kunit *test)
 	buf.pages = fixture_alloc(test, 2000 * sizeof(*buf.pages));
 	for (i = 0; i < 2000; i++)
 		buf.pages[i].addr = (u64)(7 * i + 1) << 12;
-	e810->limits.pble.count = cpu_to_le32(16 * 512);
+	e810->limits.pble.count = cpu_to_le32(24 * 512);
 	KUNIT_ASSERT_EQ(test, irdma_fpm_create(dev), 0);
 	while (taken < 64 && !irdma_list_alloc(dev, &pages[taken], 512))
 		taken++;
-	KUNIT_ASSERT_TRUE(test, taken == 15 || taken == 16);
+	KUNIT_ASSERT_TRUE(test, taken == 16 || taken == 24);
 
 	/* Room for the root and three leaves is too little, and a failure keeps none of it. */
 	for (i = 0; i < 8; i += 2)
@@ -106,12 +106,34 @@ static void nests_when_the_pool_is_fragmented(struct kunit *test)
 	irdma_list_free(dev, &list);
 }
 
+static void lists_across_extents(struct kunit *test)
+{
+	struct irdma_dev *dev = &((struct e810 *)test->priv)->dev;
+	struct auxrdma_buf buf = { .size = 9000 * SZ_4K };
+	struct irdma_list before = {}, list = {};
+	u32 i;
+
+	buf.pages = fixture_alloc(test, 9000 * sizeof(*buf.pages));
+	for (i = 0; i < 9000; i++)
+		buf.pages[i].addr = (u64)(7 * i + 1) << 12;
+	KUNIT_ASSERT_EQ(test, irdma_fpm_create(dev), 0);
+	KUNIT_ASSERT_EQ(test, irdma_list_alloc(dev, &before, 20), 0);
+	KUNIT_ASSERT_EQ(test, irdma_list_describe(dev, &list, &buf, 12, true), 0);
+
+	KUNIT_EXPECT_EQ(test, list.index, before.index + 24);
+	for (i = 0; i < 9000; i++)
+		if (le64_to_cpup(irdma_pble(dev, list.index + i)) != buf.pages[i].addr)
+			break;
+	KUNIT_EXPECT_EQ(test, i, 9000);
+}
+
 static struct kunit_case mem_cases[] = {
 	KUNIT_CASE(shrinks_to_fit_the_segments),
 	KUNIT_CASE(refuses_a_block_size_of_zero),
 	KUNIT_CASE(refuses_a_layout_past_the_last_segment),
 	KUNIT_CASE(lists_never_overlap),
 	KUNIT_CASE(nests_when_the_pool_is_fragmented),
+	KUNIT_CASE(lists_across_extents),
 	{}
 };
 

@@ -64,7 +64,9 @@ static void drops_cqes_that_fit_no_request(struct kunit *test)
 	e810_create_qp(e810, IB_QPT_RC, 8, 2, 0);
 	post_send(e810, 1, true);
 	post_recv(e810, 2);
+	post_send(e810, 3, true);
 	e810_write_cqe(e810, 0, E810_QPN, 0, SEND(0x7fff));
+	e810_write_cqe(e810, 0, E810_QPN, 0, SEND(1));
 	e810_write_cqe(e810, 0, E810_QPN, 0, RECV(2));
 	e810_write_cqe(e810, 0, (uintptr_t)&e810->qp, 0, SEND(0));
 	e810_write_cqe(e810, 0, 0, 0, RECV(0));
@@ -214,6 +216,29 @@ static void only_the_first_request_gets_the_error(struct kunit *test)
 	expect_wc(test, 2, 2, IB_WC_WR_FLUSH_ERR);
 }
 
+static u32 flush_send(struct e810 *e810)
+{
+	e810_write_cqe(e810, 0, E810_QPN, 0,
+		       SEND(0) | FAILED(upper_32_bits(le64_to_cpu(e810->command.before[2]))));
+	return 3;
+}
+
+static void the_event_says_which_send_failed(struct kunit *test)
+{
+	struct e810 *e810 = test->priv;
+
+	e810_create_qp(e810, IB_QPT_RC, 8, 1, 0);
+	for (int i = 0; i < 4; i++)
+		post_send(e810, i, false);
+	e810->flush = flush_send;
+	irdma_qp_failed(&e810->qp, 5ULL << 50 | 0x20dULL << 34 | 2 << 18);
+	flush_work(&e810->qp.failure_work);
+
+	KUNIT_ASSERT_EQ(test, poll(e810, 8), 2);
+	expect_wc(test, 0, 2, IB_WC_REM_ACCESS_ERR);
+	expect_wc(test, 1, 3, IB_WC_WR_FLUSH_ERR);
+}
+
 static void reset_drops_pending_completions(struct kunit *test)
 {
 	struct e810 *e810 = test->priv;
@@ -237,6 +262,7 @@ static struct kunit_case poll_cases[] = {
 	KUNIT_CASE(arms_only_when_it_changes_something),
 	KUNIT_CASE(flush_never_overtakes_the_card),
 	KUNIT_CASE(only_the_first_request_gets_the_error),
+	KUNIT_CASE(the_event_says_which_send_failed),
 	KUNIT_CASE(reset_drops_pending_completions),
 	{}
 };
