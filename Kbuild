@@ -7,6 +7,9 @@ export AUXRDMA_ICE_FORM
 # A jump table would be an indirect branch in the fast path.
 subdir-ccflags-y := -I$(src) -I$(src)/compat/generated -fno-jump-tables
 
+# sparse cannot see the unlock in guard(), and would report every use. lockdep checks the locks.
+export CHECKFLAGS += -Wno-context
+
 obj-m := common/ $(addsuffix /,$(AUXRDMA_DRIVERS))
 ifeq ($(KUNIT),1)
 obj-m += kunit/

@@ -35,7 +35,7 @@ static void auxrdma_async_deliver(struct work_struct *work)
 }
 
 static void auxrdma_async_init(struct auxrdma_async *async, struct ib_device *device,
-			       auxrdma_event_fn **handler, void **context)
+			       void (**handler)(struct ib_event *, void *), void **context)
 {
 	INIT_WORK(&async->work, auxrdma_async_deliver);
 	async->event.device = device;

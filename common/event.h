@@ -7,19 +7,17 @@
 #include <linux/workqueue.h>
 #include <rdma/ib_verbs.h>
 
-typedef void auxrdma_event_fn(struct ib_event *event, void *context);
-
 /*
  * The events of one QP, CQ or SRQ. They are raised wherever the card's report
  * is read, which can be under a consumer's lock, and delivered from a work item.
  */
 struct auxrdma_async {
+	void (**handler)(struct ib_event *event, void *context);
+	void **context;
 	struct work_struct work;
 	/* One bit for each enum ib_event_type. */
 	unsigned long pending;
 	struct ib_event event;
-	auxrdma_event_fn **handler;
-	void **context;
 };
 
 void auxrdma_async_init_qp(struct auxrdma_async *async, struct ib_qp *qp);

@@ -98,7 +98,7 @@ static void e810_free(void *context)
 	irdma_hmc_destroy(&e810->dev);
 	auxrdma_dma_free(&e810->dev.base, &e810->dev.hmc.scratch);
 	auxrdma_ids_destroy(&e810->dev.qp_ids);
-	vfree((__force void *)e810->dev.registers);
+	vfree(e810->registers);
 }
 
 static struct irdma_fpm_limit e810_limit(u32 count, u32 size)
@@ -130,7 +130,8 @@ int e810_init_bare(struct kunit *test)
 	dev->base.limits.max_send_sge = IRDMA_MAX_SGE;
 	dev->base.limits.max_recv_sge = IRDMA_MAX_SGE;
 	dev->parent = &e810->ice;
-	dev->registers = (__force void __iomem *)vzalloc(IRDMA_REG_CRITICAL_ERROR);
+	e810->registers = vzalloc(IRDMA_REG_CRITICAL_ERROR);
+	dev->registers = (__force void __iomem *)e810->registers;
 	mutex_init(&dev->hmc.lock);
 	init_rwsem(&dev->qos.gate);
 	auxrdma_ids_init(&dev->qp_ids, E810_QPN, E810_QPN + 1);

@@ -14,6 +14,7 @@ struct e810 {
 	struct kunit *test;
 	struct irdma_dev dev;
 	struct iidc_ice ice;
+	void *registers;
 	struct irdma_pd pd;
 	struct irdma_cq cq;
 	struct irdma_cq_shadow cq_shadow;
