@@ -44,6 +44,7 @@ static void expect_window_closed(struct fixture *f)
 {
 	post(f, IB_WR_RDMA_WRITE, 9, 0, 8);
 	completed(f, f->a.qp->send_cq, 9, IB_WC_REM_ACCESS_ERR);
+	event_came(f, IB_EVENT_QP_ACCESS_ERR, f->b.qp, 1);
 	copied(f, 0, 0);
 }
 

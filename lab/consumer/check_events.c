@@ -119,10 +119,9 @@ static void srq_limit(struct fixture *f)
 		EXPECT(f, now.max_wr >= 16 && now.max_sge >= 1);
 		consume(f, 0, 2);
 		msleep(50);
-		EXPECT(f, !READ_ONCE(f->event_source[IB_EVENT_SRQ_LIMIT_REACHED]));
+		EXPECT_EQ(f, events_from(f, IB_EVENT_SRQ_LIMIT_REACHED, shape.srq), round);
 		consume(f, 3, 7);
-		event_came(f, IB_EVENT_SRQ_LIMIT_REACHED, shape.srq);
-		WRITE_ONCE(f->event_source[IB_EVENT_SRQ_LIMIT_REACHED], NULL);
+		event_came(f, IB_EVENT_SRQ_LIMIT_REACHED, shape.srq, round + 1);
 	}
 }
 
@@ -134,7 +133,7 @@ static void srq_last_wqe(struct fixture *f)
 	if (!shape.srq || !connect_ends(f, usual, shape))
 		return;
 	move_to(f, f->b.qp, IB_QPS_ERR);
-	event_came(f, IB_EVENT_QP_LAST_WQE_REACHED, f->b.qp);
+	event_came(f, IB_EVENT_QP_LAST_WQE_REACHED, f->b.qp, 1);
 }
 
 static void access_event(struct fixture *f)
@@ -142,7 +141,7 @@ static void access_event(struct fixture *f)
 	post_receive(f, &f->b, 1, 0, 8);
 	post(f, IB_WR_RDMA_READ, 0, WINDOW_SIZE - 4, 8);
 	completed(f, f->a.qp->send_cq, 0, IB_WC_REM_ACCESS_ERR);
-	event_came(f, IB_EVENT_QP_ACCESS_ERR, f->b.qp);
+	event_came(f, IB_EVENT_QP_ACCESS_ERR, f->b.qp, 1);
 	completed(f, f->b.qp->recv_cq, 1, IB_WC_WR_FLUSH_ERR);
 }
 
@@ -150,7 +149,7 @@ static void misaligned_atomic(struct fixture *f)
 {
 	post(f, IB_WR_ATOMIC_FETCH_AND_ADD, 0, 4, 8);
 	completed(f, f->a.qp->send_cq, 0, IB_WC_REM_INV_REQ_ERR);
-	event_came(f, IB_EVENT_QP_REQ_ERR, f->b.qp);
+	event_came(f, IB_EVENT_QP_REQ_ERR, f->b.qp, 1);
 }
 
 const struct job event_checks[] = {

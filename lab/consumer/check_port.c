@@ -50,6 +50,7 @@ static void refuse_path_mtu(struct fixture *f)
 
 static void query_qp(struct fixture *f)
 {
+	const int rights = IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_WRITE;
 	struct ib_qp_init_attr init;
 	struct ib_qp_attr attr;
 
@@ -58,7 +59,7 @@ static void query_qp(struct fixture *f)
 	EXPECT_EQ(f, attr.qp_state, IB_QPS_RTS);
 	EXPECT_EQ(f, attr.path_mtu, f->mtu);
 	EXPECT_EQ(f, attr.dest_qp_num, f->b.qp->qp_num);
-	EXPECT_EQ(f, attr.qp_access_flags & FULL_ACCESS, FULL_ACCESS);
+	EXPECT_EQ(f, attr.qp_access_flags & rights, rights);
 	EXPECT_EQ(f, attr.timeout, 14);
 	EXPECT_EQ(f, attr.retry_cnt, 6);
 	EXPECT_EQ(f, attr.rnr_retry, 7);

@@ -57,7 +57,8 @@ struct fixture {
 	struct ib_wc wc;		/* the latest completion */
 
 	wait_queue_head_t wait;
-	void *event_source[IB_EVENT_WQ_FATAL + 1];
+	atomic_t event_count;
+	struct ib_event events[16];	/* the first ones; the element is written last */
 };
 
 /* One send work request of any kind, with room for one SGE. */
@@ -109,7 +110,8 @@ bool bring_up(struct fixture *f, struct ib_qp *qp, struct ib_qp *peer, enum ib_q
 bool connect_ends(struct fixture *f, struct shape a, struct shape b);
 bool notified(struct fixture *f, struct ib_cq *cq);
 bool not_notified(struct fixture *f, struct ib_cq *cq);
-bool event_came(struct fixture *f, enum ib_event_type type, void *source);
+u32 events_from(struct fixture *f, enum ib_event_type type, void *source);
+bool event_came(struct fixture *f, enum ib_event_type type, void *source, u32 times);
 
 /* requests.c. An offset names the same place in both buffers. */
 void prepare(struct fixture *f, struct work *work, enum ib_wr_opcode opcode, u64 id,

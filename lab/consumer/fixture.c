@@ -213,17 +213,36 @@ bool not_notified(struct fixture *f, struct ib_cq *cq)
 static void note_event(struct ib_event *event, void *context)
 {
 	struct fixture *f = context;
+	u32 index = atomic_fetch_inc(&f->event_count);
 
-	if (event->event < ARRAY_SIZE(f->event_source))
-		WRITE_ONCE(f->event_source[event->event], event->element.qp);
+	if (index >= ARRAY_SIZE(f->events))
+		return;
+	f->events[index].event = event->event;
+	/* Pairs with the acquire in events_from(). */
+	smp_store_release(&f->events[index].element.qp, event->element.qp);
 	wake_up(&f->wait);
 }
 
-bool event_came(struct fixture *f, enum ib_event_type type, void *source)
+/* The source is a QP or an SRQ. */
+u32 events_from(struct fixture *f, enum ib_event_type type, void *source)
 {
-	return !f->failed &&
-	       EXPECT(f, wait_event_timeout(f->wait, READ_ONCE(f->event_source[type]) == source,
-					    PATIENCE / 4));
+	u32 count = 0;
+
+	for (u32 i = 0; i < ARRAY_SIZE(f->events); i++) {
+		/* Pairs with the release in note_event(). */
+		void *element = smp_load_acquire(&f->events[i].element.qp);
+
+		count += element == source && f->events[i].event == type;
+	}
+	return count;
+}
+
+bool event_came(struct fixture *f, enum ib_event_type type, void *source, u32 times)
+{
+	if (f->failed)
+		return false;
+	wait_event_timeout(f->wait, events_from(f, type, source) >= times, PATIENCE);
+	return EXPECT_EQ(f, events_from(f, type, source), times);
 }
 
 struct ib_cq *new_cq(struct fixture *f, u32 depth, u32 vector)

@@ -29,6 +29,18 @@ INTREE_FAILS = {
         "refuse_vector": "comp_vector is ignored",
         "reset_while_busy": "RESET leaves the software rings as they were",
     },
+    "e810": {
+        "local_protection_error": "the error goes to the oldest request, not the one that failed",
+        "remote_access_error": "the error goes to the oldest request, not the one that failed",
+        "partial_mapping": "an MR of more than max_fast_reg_page_list_len pages is made",
+        "query_qp": "timeout and min_rnr_timer are not kept",
+        "refuse_datagram_write": "an RDMA write is posted to a UD QP",
+        "refuse_early_posts": "posts are taken in any state",
+        "refuse_path_mtu": "any path MTU is taken",
+        "refuse_vector": "an impossible comp_vector becomes 0",
+        "reset_after_error": "RESET leaves the QP in error",
+        "reset_while_busy": "RESET leaves the QP in error",
+    },
 }
 # These it fails by breaking a rule of the card, after which the run says nothing more.
 INTREE_BREACHES = {
@@ -72,6 +84,6 @@ def checks(t, nic, kernel):
 
 @cases([], soak=cards.each(INTREE_FAILS, cards.KERNELS))
 def calibration(t, nic, kernel):
-    names = [name for name in checks_for(nic) if name not in INTREE_BREACHES[nic]]
+    names = [name for name in checks_for(nic) if name not in INTREE_BREACHES.get(nic, ())]
     commands = [f"! {job(name)}" if name in INTREE_FAILS[nic] else job(name) for name in names]
     t.boot([*cards.guest(nic, kernel), "--driver", "intree"], [load(kernel), *commands])

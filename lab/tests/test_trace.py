@@ -22,6 +22,14 @@ EXPECTED = {
             FAST_REG RECV SRQ_RECV""",
         "DB": "SQ RQ SRQ SRQ_ARM SRQ_ARMENA CQ CQ_ARMSE CQ_ARMALL CQ_ARMENA CUTOFF_ACK NQ NQ_ARM",
     },
+    "e810": {
+        "CMD": """ALLOCATE_STAG COMMIT_FPM CREATE_AEQ CREATE_AH CREATE_CEQ CREATE_CQ CREATE_GROUP
+            CREATE_QP DEALLOCATE_STAG DESTROY_AEQ DESTROY_AH DESTROY_CEQ DESTROY_CQ DESTROY_GROUP
+            DESTROY_QP FLUSH GATHER_STATS MANAGE_ARP MODIFY_CQ MODIFY_GROUP MODIFY_QP
+            PAGES_ALLOCATED QUERY_FEATURES QUERY_FPM REGISTER_MR SCHEDULER_NODE UPDATE_SDS""",
+        "WQE": "SEND SEND_SOLICITED SEND_INV WRITE READ LOCAL_INV FAST_REG NOP RECV",
+        "DB": "SQ CQ_ARM CQ_ACK CQP AEQ",
+    },
 }
 
 
@@ -38,7 +46,7 @@ def plantings(lines, allowed):
     """One changed bit in each kind of record, and in one field that has a row of its own."""
     start = lines.index("MARK kernel/send")
     kinds = {line.split()[0] for line in lines[start : lines.index("MARK kernel/write")]}
-    targets = [(f"{kind} (?!NQ)", r"\w+") for kind in sorted(kinds - {"MARK", "REPLY", "SIDE"})]
+    targets = [(f"{kind} (?!NQ|CQP)", r"\w+") for kind in sorted(kinds - {"MARK", "REPLY", "SIDE"})]
     listed = next(
         entry
         for entry in allowed
@@ -49,9 +57,8 @@ def plantings(lines, allowed):
         at, match = next(
             (at, match) for at in range(start, len(lines)) if (match := pattern.match(lines[at]))
         )
-        changed = (
-            lines[at][: match.start(1)] + hex(int(match[1], 16) ^ 1) + lines[at][match.end(1) :]
-        )
+        line, value = lines[at], hex(int(match[1], 16) ^ 2)
+        changed = line[: match.start(1)] + value + line[match.end(1) :]
         yield " ".join(changed.split()[:2]), [*lines[:at], changed, *lines[at + 1 :]]
 
 
@@ -61,9 +68,9 @@ def comparison(t, nic):
     wanted = {f"{kind} {name}" for kind, names in EXPECTED[nic].items() for name in names.split()}
     found = {}
     for kernel in cards.KERNELS:
-        intree = records.read(record(t, nic, kernel, "intree"))
+        intree = records.read(record(t, nic, kernel, "intree"), nic)
         lines = record(t, nic, kernel, "ours")
-        ours = records.read(lines)
+        ours = records.read(lines, nic)
         found[kernel] = align.differences(intree, ours)
         unlisted = table.unlisted(allowed, kernel, found[kernel])
         examples = {(each.record, each.field, each.intree, each.ours): each for each in unlisted}
@@ -74,7 +81,8 @@ def comparison(t, nic):
     stale = table.stale(allowed, found)
     t.check("no stale row", not stale, "\n".join(stale))
     for name, planted in plantings(lines, allowed):
-        noticed = table.unlisted(allowed, kernel, align.differences(intree, records.read(planted)))
+        changed = align.differences(intree, records.read(planted, nic))
+        noticed = table.unlisted(allowed, kernel, changed)
         t.check(f"a bit planted in {name} is noticed", len(noticed) > len(unlisted))
 
 
@@ -83,17 +91,21 @@ CMD MAKE ring=addr:0x{base}000 size=0x4
 REPLY MAKE xid=qp:0x{first}
 CMD MAKE ring=addr:0x{base}000 size=0x4
 REPLY MAKE xid=qp:0x{second}
-CMD START qp=qp:0x{first} key=key:0xffffffff
+CMD START target=qp:0x{first} key=key:0xffffffff
 DB SQ xid=qp:0x{first} index=0x1
-CMD STOP qp=qp:0x{second}
+CMD STOP target=qp:0x{second}
 MARK end"""
 ROW = "| CMD MAKE | size | both | kernel | 0x4 → 0x8 | Why | Source |"
+
+
+def read(lines):
+    return records.read(lines, "bcm57508")
 
 
 def sample_differences(old="", new=""):
     intree = SAMPLE.format(base=1, first=2, second=3)
     ours = SAMPLE.format(base=9, first=7, second=5).replace(old, new)
-    return align.differences(records.read(intree.splitlines()), records.read(ours.splitlines()))
+    return align.differences(read(intree.splitlines()), read(ours.splitlines()))
 
 
 def refused(function, *arguments):
@@ -108,20 +120,20 @@ def refused(function, *arguments):
 def rules(t):
     t.check("addresses and IDs do not matter", not sample_differences())
     changes = {
-        "another object": ("START qp=qp:0x7", "START qp=qp:0x5"),
+        "another object": ("START target=qp:0x7", "START target=qp:0x5"),
         "another alignment": ("0x9000", "0x9010"),
         "a null address": ("0x9000", "0x0"),
         "another key": ("0xffffffff", "0xfffffffe"),
         "a missing doorbell": ("DB SQ xid=qp:0x7 index=0x1\n", ""),
-        "an extra command": ("MARK end", "CMD STOP qp=qp:0x5\nMARK end"),
+        "an extra command": ("MARK end", "CMD STOP target=qp:0x5\nMARK end"),
         "an extra field": ("index=0x1", "index=0x1 tail=00"),
     }
     for name, change in changes.items():
         t.check(f"{name} is a difference", sample_differences(*change))
     swapped = SAMPLE.format(base=1, first=2, second=3).splitlines()
-    original = records.read(swapped)
+    original = read(swapped)
     swapped[5], swapped[7] = swapped[7], swapped[5]
-    t.check("another order is a difference", align.differences(original, records.read(swapped)))
+    t.check("another order is a difference", align.differences(original, read(swapped)))
 
     allowed = table.read(["## card", ROW], "card")
     found = sample_differences("size=0x4", "size=0x8")
@@ -134,4 +146,4 @@ def rules(t):
         "one that a kernel does not need is", table.stale(allowed, {"lts": found, "latest": []})
     )
     t.check("a row needs evidence", refused(table.read, ["## c", ROW.replace("Source", "")], "c"))
-    t.check("a cut trace is refused", refused(records.read, swapped[:-1]))
+    t.check("a cut trace is refused", refused(read, swapped[:-1]))

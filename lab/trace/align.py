@@ -49,11 +49,15 @@ def _pick(fewer: list[Record], more: list[Record]) -> Iterator[Record]:
         yield more[start - 1]
 
 
+def _nearest(intree: list[Record], ours: list[Record]) -> list[Pair]:
+    return [(min(intree, key=lambda old: _distance(old, new)), new) for new in ours if intree]
+
+
 def _pairs(intree: list[Record], ours: list[Record]) -> list[Pair]:
     """Each of our records gets a partner if there is any, so none escapes comparison."""
     if len(ours) <= len(intree):
         return list(zip(_pick(ours, intree), ours, strict=True))
-    return [(min(intree, key=lambda old: _distance(old, new)), new) for new in ours if intree]
+    return _nearest(intree, ours)
 
 
 def _order(section: str, pairs: list[Pair]) -> Iterator[Difference]:
@@ -71,24 +75,31 @@ def _order(section: str, pairs: list[Pair]) -> Iterator[Difference]:
             yield Difference(section, old.name, PREDECESSOR, intree, ours, place)
 
 
-def _section(section: str, intree: list[Record], ours: list[Record]) -> Iterator[Difference]:
-    old_streams, new_streams = _streams(intree), _streams(ours)
+def _section(section: str, intree: Sections, ours: list[Record]) -> Iterator[Difference]:
+    old_streams, new_streams = _streams(intree[section]), _streams(ours)
     pairs: list[Pair] = []
+    # What in-tree does not send in this step is compared with what it sends in others.
+    strays: list[Pair] = []
     for name, queue in dict.fromkeys([*old_streams, *new_streams]):
         olds, news = old_streams[name, queue], new_streams[name, queue]
         if len(olds) != len(news):
             yield Difference(section, name, COUNT, str(len(olds)), str(len(news)), queue or "all")
         pairs += _pairs(olds, news)
-    for old, new in pairs:
+        if not olds:
+            elsewhere = [old for step in intree.values() for old in step if old.name == name]
+            strays += _nearest(elsewhere, news)
+    for old, new in pairs + strays:
         for field in {**old.fields, **new.fields}:
             values = old.fields.get(field, ABSENT), new.fields.get(field, ABSENT)
             if values[0] != values[1]:
+                old_value, new_value = (text.replace(f"@{section}", "") for text in values)
                 place = f"lines {old.line} and {new.line}"
-                yield Difference(section, old.name, field, *values, place)
-    yield from _order(section, pairs)
+                yield Difference(section, old.name, field, old_value, new_value, place)
+    for queue in dict.fromkeys(old.queue for old, _ in pairs):
+        yield from _order(section, [pair for pair in pairs if pair[0].queue == queue])
 
 
 def differences(intree: Sections, ours: Sections) -> list[Difference]:
     if list(intree) != list(ours):
         raise TraceError("the two traces are not of the same workload")
-    return [found for name in intree for found in _section(name, intree[name], ours[name])]
+    return [found for name in intree for found in _section(name, intree, ours[name])]

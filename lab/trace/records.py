@@ -5,16 +5,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from .dialects import DIALECTS, Dialect, Fields
+
 PAGE_MASK = 0xFFF
 # ib_core takes the GSI QP's buffers from the slab, at any cache line.
 GSI_QUEUE, LINE_MASK = "qp:0x1", 0x3F
 KEY_VARIANT = 0xFF
 DMA_KEY = 0xFFFFFFFF
-# Records that belong to the command or WQE before them.
-ATTACHED = ("PAGES", "TABLE", "CONTEXT")
 COMMANDS = ("CMD", "HWRM")
-# Their index counts every event since the driver was loaded, so its steps are compared.
-EVENT_DOORBELLS = ("DB NQ", "DB NQ_ARM", "DB NQ_MASK")
 
 
 class TraceError(Exception):
@@ -29,8 +27,9 @@ class Record:
 
     @property
     def queue(self) -> str:
-        """Records for different queues are in no fixed order."""
-        return self.fields.get("xid" if self.name.startswith("DB ") else "queue", "")
+        """Records for different queues, QPs or address handles are in no fixed order."""
+        names = ["xid"] if self.name.startswith("DB ") else ["queue", "qp", "ah"]
+        return next((self.fields[name] for name in names if name in self.fields), "")
 
 
 Sections = dict[str, list[Record]]
@@ -43,7 +42,6 @@ class _Normaliser:
         self.section = ""
         self.names: dict[tuple[str, int], str] = {}
         self.made: Counter[str] = Counter()
-        self.indices: dict[str, int] = {}
 
     def begin(self, section: str) -> None:
         self.section = section
@@ -61,7 +59,8 @@ class _Normaliser:
         if not typed:
             return text
         if "," in digits:  # a page list, whose length is a field of its own
-            return ",".join(sorted({self.value(f"{kind}:{item}") for item in digits.split(",")}))
+            items = digits.replace(f"{kind}:", "").split(",")
+            return ",".join(sorted({self.value(f"{kind}:{item}") for item in items}))
         if kind in ("seq", "stale"):
             return kind
         number = int(digits, 16)
@@ -78,40 +77,45 @@ class _Normaliser:
             self.create(kind, number)
         return self.names.get((kind, number), digits)
 
-    def fields(self, record: str, raw: dict[str, str]) -> dict[str, str]:
-        mask = LINE_MASK if raw.get("queue") == GSI_QUEUE else PAGE_MASK
-        fields = {field: self.value(text, mask) for field, text in raw.items()}
-        if record in EVENT_DOORBELLS:
-            queue, index = fields["xid"], int(raw["index"], 16)
-            fields["index"] = hex(index - self.indices.get(queue, 0))
-            self.indices[queue] = index
-        return fields
+
+def _parse(line: str, dialect: Dialect) -> list[tuple[str, Fields]]:
+    kind, name, *words = line.split()
+    if kind == "MARK":
+        return [(f"{kind} {name}", {})]
+    return dialect(f"{kind} {name}", dict(word.split("=", 1) for word in words))
 
 
-def read(lines: Iterable[str]) -> Sections:
+def _add(records: list[Record], record: Record) -> None:
+    """A table or a page list belongs to what came before it, but no page list to a doorbell."""
+    kind, name = record.name.split()
+    if kind == "TABLE" or (kind == "PAGES" and not records[-1].name.startswith("DB ")):
+        records[-1].fields |= {f"{name}.{field}": text for field, text in record.fields.items()}
+    else:
+        records.append(record)
+
+
+def read(lines: Iterable[str], nic: str) -> Sections:
     """The sections between the first marker and the one called "end"."""
     sections: Sections = {}
     records: list[Record] = []
-    normaliser = _Normaliser()
+    normaliser, dialect = _Normaliser(), DIALECTS[nic]()
     for number, line in enumerate(lines, 1):
         try:
-            kind, name, *words = line.split()
-            raw = {} if kind == "MARK" else dict(word.split("=", 1) for word in words)
-            if kind == "MARK":
-                if name == "end":
+            for record, raw in _parse(line, dialect):
+                kind, name = record.split()
+                if record == "MARK end":
                     return sections
-                records = sections.setdefault(name, [])
-                normaliser.begin(name)
-            elif kind == "REPLY":
-                made, typed, digits = raw.get("xid", "").partition(":")
-                if typed:
-                    normaliser.create(made, int(digits, 16))
-            elif kind != "SIDE":  # like a reply, the card's doing
-                fields = normaliser.fields(f"{kind} {name}", raw)
-                if kind in ATTACHED and not records[-1].name.startswith("DB "):
-                    records[-1].fields |= {f"{name}.{key}": text for key, text in fields.items()}
-                else:
-                    records.append(Record(f"{kind} {name}", fields, number))
+                if kind == "MARK":
+                    records = sections.setdefault(name, [])
+                    normaliser.begin(name)
+                elif kind == "REPLY":
+                    made, typed, digits = raw.get("xid", "").partition(":")
+                    if typed:
+                        normaliser.create(made, int(digits, 16))
+                elif kind != "SIDE":  # like a reply, the card's doing
+                    mask = LINE_MASK if raw.get("queue") == GSI_QUEUE else PAGE_MASK
+                    fields = {field: normaliser.value(text, mask) for field, text in raw.items()}
+                    _add(records, Record(record, fields, number))
         except (ValueError, LookupError) as error:
             raise TraceError(f"line {number} of the trace is no record: {line[:80]!r}") from error
     raise TraceError("the trace stops before its marker 'end'")

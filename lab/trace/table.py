@@ -12,7 +12,7 @@ KERNELS = {"6.12": ("lts",), "7.3": ("latest",), "both": ("latest", "lts")}
 COLUMNS = ("Record", "Field", "Kernel", "Steps", "In-tree → ours", "Reason", "Evidence")
 TIMING = "Timing:"
 
-_PAIR = re.compile(r"(\S+) → (\S+)")
+_PAIR = re.compile(r"(.+) → (.+)")
 _NUMBER = r"(0x[0-9a-f]+|0|[1-9]\d*)"
 
 

@@ -4,10 +4,12 @@
 #include <err.h>
 #include <infiniband/verbs.h>
 #include <rdma/rdma_cma.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #define PORT		1
@@ -27,6 +29,7 @@ static struct ibv_cq *cq;
 static struct ibv_mr *buffer;
 static struct ibv_gid_entry gids[MAX_GIDS];
 static ssize_t gid_count;
+static struct ibv_device_attr limits;
 
 /* One page, over and over: luck can then make no larger page size possible. */
 static char *small_pages(size_t count)
@@ -40,6 +43,21 @@ static char *small_pages(size_t count)
 			  file, 0) != MAP_FAILED);
 	close(file);
 	return start;
+}
+
+/* Leaves this CPU only lone free pages, so that no ring of the provider is contiguous by luck. */
+static void fragment_memory(void)
+{
+	const size_t size = 2048 * PAGE;
+	char *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	cpu_set_t first;
+
+	CPU_ZERO(&first);
+	CPU_SET(0, &first);
+	MUST(start != MAP_FAILED && !sched_setaffinity(0, sizeof(first), &first));
+	MUST(!prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) && !madvise(start, size, MADV_POPULATE_WRITE));
+	for (size_t at = 0; at < size; at += 2 * PAGE)
+		MUST(!madvise(start + at, PAGE, MADV_DONTNEED));
 }
 
 static void register_once(char *start, size_t length, unsigned int access)
@@ -166,13 +184,21 @@ static void move(struct ibv_qp *qp, enum ibv_qp_state state, int mask)
 static void connected(void)
 {
 	struct ibv_qp *qp = new_qp(IBV_QPT_RC, NULL, gids, 1000);
+	int last = limits.atomic_cap ? IBV_WR_ATOMIC_FETCH_AND_ADD : IBV_WR_RDMA_READ;
 	struct ibv_qp_init_attr init;
 	struct ibv_qp_attr attr;
 
-	for (int opcode = IBV_WR_RDMA_WRITE; opcode <= IBV_WR_ATOMIC_FETCH_AND_ADD; opcode++)
+	for (int opcode = IBV_WR_RDMA_WRITE; opcode <= last; opcode++)
 		transfer(qp, NULL, opcode, 0, opcode > IBV_WR_RDMA_READ ? 8 : 1500);
 	transfer(qp, NULL, IBV_WR_SEND, IBV_SEND_INLINE | IBV_SEND_SOLICITED | IBV_SEND_FENCE, 40);
 	MUST(!ibv_query_qp(qp, &attr, IBV_QP_STATE, &init));
+	MUST(!ibv_destroy_qp(qp));
+}
+
+static void states(void)
+{
+	struct ibv_qp *qp = new_qp(IBV_QPT_RC, NULL, gids, 4);
+
 	move(qp, IBV_QPS_RTS, IBV_QP_MIN_RNR_TIMER | IBV_QP_ACCESS_FLAGS);
 	move(qp, IBV_QPS_SQD, 0);
 	move(qp, IBV_QPS_RTS, 0);
@@ -225,6 +251,27 @@ static void notify_and_resize(void)
 	MUST(!ibv_destroy_qp(qp));
 }
 
+static void multicast(void)
+{
+	const union ibv_gid group = { .raw = { [10] = 0xff, 0xff, 239, 1, 2, 3 } };
+	struct ibv_qp *qps[2];
+
+	for (size_t i = 0; i < COUNT(qps); i++) {
+		qps[i] = new_qp(IBV_QPT_UD, NULL, gids, 4);
+		MUST(!ibv_attach_mcast(qps[i], &group, 0));
+	}
+	for (size_t i = 0; i < COUNT(qps); i++)
+		MUST(!ibv_detach_mcast(qps[i], &group, 0) && !ibv_destroy_qp(qps[i]));
+}
+
+static void reregister(void)
+{
+	MUST(!ibv_rereg_mr(buffer, IBV_REREG_MR_CHANGE_ACCESS, NULL, NULL, 0,
+			   IBV_ACCESS_LOCAL_WRITE));
+	MUST(!ibv_rereg_mr(buffer, IBV_REREG_MR_CHANGE_TRANSLATION, NULL, small_pages(3), 3 * PAGE,
+			   0));
+}
+
 /* A request and its rejection cross the GSI QP, and no random PSN reaches the card. */
 static void management(void)
 {
@@ -248,6 +295,9 @@ static const struct {
 } steps[] = {
 	{ "memory", memory },
 	{ "connected", connected },
+	{ "states", states },
+	{ "multicast", multicast },
+	{ "reregister", reregister },
 	{ "every_gid", every_gid },
 	{ "shared_receives", shared_receives },
 	{ "notify_and_resize", notify_and_resize },
@@ -259,9 +309,11 @@ static void run(void (*step)(void))
 	struct ibv_device **devices = ibv_get_device_list(NULL);
 
 	alarm(120);
+	fragment_memory();
 	MUST(devices && devices[0]);
 	context = ibv_open_device(devices[0]);
 	MUST(context);
+	MUST(!ibv_query_device(context, &limits));
 	gid_count = ibv_query_gid_table(context, gids, MAX_GIDS, 0);
 	pd = ibv_alloc_pd(context);
 	cq = ibv_create_cq(context, 50, NULL, ibv_create_comp_channel(context), 0);
