@@ -22,6 +22,7 @@ def ethernet(t, kernel):
         f"{LIBRARY}; nicctl set link down; {carrier.format(0)}",
         f"{LIBRARY}; nicctl set link up; {carrier.format(1)}",
         echoes[0],
+        "rmmod irdma ice; modprobe ice; dmesg | grep 'DDP package already present'",
     ]
     t.boot([*guest("e810", kernel), "--driver", "intree", "--peer", "rxe"], checks)
 

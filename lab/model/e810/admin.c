@@ -50,7 +50,7 @@ static const struct {
 	{ 0x0211, switch_update_vsi },
 	{ 0x0213, switch_free_vsi },
 	{ 0x02a0, switch_add_filter },
-	{ 0x02a1, accept_setting },	/* a filter's new action: there is one VSI */
+	{ 0x02a1, accept_setting },	/* a filter's new action: one VSI takes frames */
 	{ 0x02a2, switch_remove_filter },
 	{ 0x02a4, accept_setting },	/* clear what the reset before it has cleared */
 	{ 0x0303, accept_setting },	/* the PFC mode, which the answer repeats */

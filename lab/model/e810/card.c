@@ -96,6 +96,8 @@ static u32 lan_read(u32 offset)
 		return take_other_causes();
 	case REG_PRIORITY_MAP:
 		return chip.priority_map;
+	case REG_FLOW_FILTERS:
+		return FLOW_FILTERS;
 	default:
 		return *reg(offset);
 	}

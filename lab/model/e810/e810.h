@@ -16,6 +16,8 @@
 #define PRIORITIES	8
 /* Not 0, so that a driver which never asks for the number shows. */
 #define VSI_NUMBER	6
+#define CONTROL_VSI	7
+#define FLOW_FILTERS	2048
 #define RESOURCE_TYPES	128
 #define RESOURCES	1024
 #define ADMIN_BUFFER	4096
@@ -65,6 +67,7 @@ struct pf {
 		bool rdma;
 		u16 first_queue;
 	} vsi;
+	bool has_control_vsi;	/* the flow director's, which carries no frames */
 	struct tx_queue tx[LAN_QUEUES];
 	u32 rx_head[LAN_QUEUES];
 };

@@ -69,6 +69,7 @@ static const struct capability {
 	{ 0x41, 1, LAN_QUEUES },			/* receive queues */
 	{ 0x42, 1, LAN_QUEUES },			/* transmit queues */
 	{ 0x43, 1, VECTORS },
+	{ 0x45, 1, FLOW_FILTERS },			/* without which ice crashes on removal */
 	{ 0x47, 1, MAX_FRAME },
 	{ 0x51, 1, 1 },					/* RDMA */
 };

@@ -11,6 +11,7 @@ enum {
 	TX_LAST			= FLAG(8, 4),
 	TX_REPORT		= FLAG(8, 5),
 	TX_INSERT_TAG		= FLAG(8, 7),
+	TX_DUMMY		= FLAG(8, 8),		/* a flow filter's pattern */
 	TX_TRANSPORT		= FIELD(8, 13, 12),
 	TX_LENGTH		= FIELD(8, 47, 34),
 	TX_TAG			= FIELD(8, 63, 48),
@@ -31,7 +32,7 @@ enum {
 	RX_TAG			= FIELD(10, 15, 0),
 };
 
-enum { TX_DATA, TX_CONTEXT, TX_DONE = 0xf };
+enum { TX_DATA, TX_CONTEXT, TX_FLOW_FILTER = 8, TX_DONE = 0xf };
 
 #define TX_SIZE		16
 #define RX_SIZE		32
@@ -60,6 +61,8 @@ static bool send_packet(struct tx_queue *queue, u32 tail)
 
 		if (!dma_read(address, descriptor, TX_SIZE))
 			return false;
+		if (get(descriptor, TX_TYPE) == TX_FLOW_FILTER)
+			continue;
 		if (get(descriptor, TX_TYPE) == TX_CONTEXT) {
 			offloads.mss = get(descriptor, TX_SEGMENT) ? get(descriptor, TX_MSS) : 0;
 			continue;
@@ -77,7 +80,8 @@ static bool send_packet(struct tx_queue *queue, u32 tail)
 		offloads.checksum = get(descriptor, TX_TRANSPORT);
 		if (get(descriptor, TX_INSERT_TAG))
 			offloads.vlan = (struct vlan_tag){ TPID_8021Q, get(descriptor, TX_TAG) };
-		chip.lan_drops += !ether_transmit(packet, length, &offloads, emit);
+		if (!get(descriptor, TX_DUMMY))
+			chip.lan_drops += !ether_transmit(packet, length, &offloads, emit);
 		if (get(descriptor, TX_REPORT))
 			dma_publish(address + STATUS_BYTE, TX_DONE);
 		queue->head = (at + 1) % queue->size;

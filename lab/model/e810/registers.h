@@ -28,6 +28,7 @@ enum {
 	REG_RX_CONTEXT		= 0x280000,	/* each queue, for each word of the context */
 	REG_RX_TAIL		= 0x290000,	/* each queue */
 	REG_TX_TAIL		= 0x2c0000,	/* each queue */
+	REG_FLOW_FILTERS	= 0x460010,
 
 	/* The protocol engine, which does RDMA. */
 	REG_PE_FIRST		= 0x500000,

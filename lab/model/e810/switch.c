@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The embedded switch: one VSI, the filters that lead to it, and numbered resources. */
+/* The embedded switch: the function's VSI, the filters that lead to it, and numbered resources. */
 #include "../ether.h"
 #include "e810.h"
 
@@ -79,8 +79,15 @@ enum admin_status switch_free(struct admin_call *call)
 	return ADMIN_OK;
 }
 
+static bool names_control_vsi(const struct admin_call *call)
+{
+	return pf.has_control_vsi && get(call->params, VSI_ID) == CONTROL_VSI;
+}
+
 enum admin_status switch_update_vsi(struct admin_call *call)
 {
+	if (names_control_vsi(call))
+		return ADMIN_OK;
 	if (!pf.vsi.exists || get(call->params, VSI_ID) != VSI_NUMBER)
 		return ADMIN_NOT_FOUND;
 	if (get(call->buffer, VSI_HAS_VLAN))
@@ -94,15 +101,21 @@ enum admin_status switch_update_vsi(struct admin_call *call)
 
 enum admin_status switch_add_vsi(struct admin_call *call)
 {
-	if (pf.vsi.exists)
+	bool *exists = pf.vsi.exists ? &pf.has_control_vsi : &pf.vsi.exists;
+
+	if (*exists)
 		return ADMIN_NO_SPACE;
-	pf.vsi.exists = true;
-	put(call->params, VSI_ID, VSI_NUMBER);
+	put(call->params, VSI_ID, pf.vsi.exists ? CONTROL_VSI : VSI_NUMBER);
+	*exists = true;
 	return switch_update_vsi(call);
 }
 
 enum admin_status switch_free_vsi(struct admin_call *call)
 {
+	if (names_control_vsi(call)) {
+		pf.has_control_vsi = false;
+		return ADMIN_OK;
+	}
 	if (!pf.vsi.exists || get(call->params, VSI_ID) != VSI_NUMBER)
 		return ADMIN_NOT_FOUND;
 	memset(&pf.vsi, 0, sizeof(pf.vsi));
