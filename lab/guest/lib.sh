@@ -78,3 +78,17 @@ await_port() {
 	await "the GID of $LAB_ADDR" find_gid
 	export LAB_IBDEV LAB_GID
 }
+
+find_disk() {
+	local disks=(/dev/nvme[0-9]*n1)
+	disk=${disks[0]}
+	[[ -b $disk ]]
+}
+
+# attach_nvme ADDRESS [OPTION]...: connects to a storage-serve, and sets disk.
+attach_nvme() {
+	modprobe nvme_rdma
+	nvme connect --transport=rdma --traddr="$1" --trsvcid="$NVME_PORT" --nqn="$NVME_NQN" \
+		--keep-alive-tmo=60 "${@:2}" >/dev/null
+	await "the NVMe disk" find_disk
+}

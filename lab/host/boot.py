@@ -18,7 +18,7 @@ _PAYLOAD_OFFSET_AND_LENGTH = 0x248
 _SECTOR = 512
 
 
-def files(kernel: Kernel) -> Path:
+def _unpacked(kernel: Kernel) -> Path:
     """A folder with vmlinux and modules/, whose names sort in the order of loading."""
     lab_root = root.get()
 
@@ -40,11 +40,18 @@ def files(kernel: Kernel) -> Path:
     return cache.entry("boot", cache.digest(kernel.identity, *_MOUNT_MODULES), build)
 
 
-def _payload(image: bytes) -> bytes:
-    offset, length = struct.unpack_from("<II", image, _PAYLOAD_OFFSET_AND_LENGTH)
-    start = (image[_SETUP_SECTORS] + 1) * _SECTOR + offset
+def image(kernel: Kernel) -> Path:
+    # With KASAN, 6.12 does not survive PVH, the entry point of an unpacked kernel.
+    if kernel.name == "debug-lts":
+        return kernel.headers / "arch/x86/boot/bzImage"
+    return _unpacked(kernel) / "vmlinux"
+
+
+def _payload(packed: bytes) -> bytes:
+    offset, length = struct.unpack_from("<II", packed, _PAYLOAD_OFFSET_AND_LENGTH)
+    start = (packed[_SETUP_SECTORS] + 1) * _SECTOR + offset
     # Kbuild appends the unpacked size, as four bytes.
-    return image[start : start + length - 4]
+    return packed[start : start + length - 4]
 
 
 def _load_order(kernel: Kernel) -> list[str]:
@@ -58,7 +65,7 @@ def initramfs(kernel: Kernel, lab_files: dict[str, bytes]) -> bytes:
     contents = {
         "init": (cache.CHECKOUT / "lab/guest/early-init").read_bytes(),
         "busybox": (root.get().tree / "usr/bin/busybox").read_bytes(),
-        **{f"modules/{p.name}": p.read_bytes() for p in (files(kernel) / "modules").iterdir()},
+        **{f"modules/{p.name}": p.read_bytes() for p in (_unpacked(kernel) / "modules").iterdir()},
         **{f"lab/{name}": data for name, data in lab_files.items()},
     }
     members = [_cpio_member(name, stat.S_IFDIR, b"") for name in ("modules", "lab")]

@@ -63,13 +63,11 @@ def _collect_modules(workshop: Path, folder: Path) -> None:
 def modules(kernel: Kernel, kunit: bool = False) -> Path:
     """Our modules, as FOLDER/updates/NAME.ko."""
     sources = module_sources()
-    if not kunit:
-        sources.files = {n: f for n, f in sources.files.items() if not n.startswith("kunit/")}
     arguments = ["KUNIT=1"] if kunit else []
 
     def build(folder: Path) -> None:
         (folder / "updates").mkdir()
-        with _workshop(sources, (".c", ".h"), kernel.identity, *arguments) as workshop:
+        with _workshop(sources, (".c", ".h"), kernel.identity) as workshop:
             cache.step(folder, make_modules(workshop, kernel, *arguments))
             _collect_modules(workshop, folder / "updates")
             shutil.copy(workshop / "Module.symvers", folder)
@@ -161,8 +159,8 @@ def program(source: Path, *flags: str) -> Path:
     def build(folder: Path) -> None:
         sources.write(folder / "source")
         files = [folder / "source" / name for name in sources.files if name.endswith(".c")]
-        gcc = ("gcc", "-O2", "-g", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE", *files, *flags)
-        cache.step(folder, lab_root.command(*gcc, "-o", folder / source.stem))
+        gcc = ("gcc", "-O2", "-g", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE")
+        cache.step(folder, lab_root.command(*gcc, *files, *flags, "-o", folder / source.stem))
 
     key = cache.digest(lab_root.folder.name, sources.key(), *flags)
     return cache.entry(f"program-{source.stem}", key, build) / source.stem

@@ -29,7 +29,7 @@ def kvm_works() -> bool:
         return False
 
     def trial(folder: Path) -> None:
-        image = boot.files(kernels.get("latest")) / "vmlinux"
+        image = boot.image(kernels.get("latest"))
         argv = root.get().command(
             *(*_BARE, "-machine", "q35", "-accel", "kvm", "-cpu", "host", "-m", "512"),
             *("-serial", "stdio", "-kernel", image, "-append", "console=ttyS0 panic=-1 quiet"),
@@ -120,7 +120,7 @@ def command(
     atomics = builds.program(root.IMAGE / "atomics.c", "-shared", "-fPIC")
     return root.get().command(
         *("env", f"LD_PRELOAD={atomics}", *_BARE, *_machine(spec)),
-        *("-kernel", boot.files(kernels.get(spec.kernel)) / "vmlinux", "-initrd", initramfs),
+        *("-kernel", boot.image(kernels.get(spec.kernel)), "-initrd", initramfs),
         *("-append", _kernel_options(spec)),
         *_storage(spec),
         *_serial(spec, sockets, console, ports),

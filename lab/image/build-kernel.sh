@@ -12,7 +12,7 @@ configure)
 	;;
 build)
 	cd "$2/build"
-	nice -n 19 make -j"$(nproc)" vmlinux modules
+	nice -n 19 make -j"$(nproc)" bzImage modules
 	make INSTALL_MOD_PATH="$2" INSTALL_MOD_STRIP=1 modules_install
 	# External modules need neither the objects nor the other architectures.
 	find . \( -name '*.o' -o -name '*.a' -o -name '*.ko' -o -name '.*.cmd' -o -name '.tmp_*' \) \

@@ -12,8 +12,10 @@ from . import fastpath, tools
 _KERNELS = ("latest", "lts")
 _PLANTED = cache.CHECKOUT / "lab/lint/planted"
 _COMPLAINT = re.compile(r"^.*\b(?:warning|error)\b:.*$", re.IGNORECASE | re.MULTILINE)
-_FAST_VERBS = ("post_send", "post_recv", "post_srq_recv", "poll_cq")
-_DRIVERS = ("bnxt_re",)
+_FAST_VERBS = {
+    "bnxt_re": ("post_send", "post_recv", "post_srq_recv", "poll_cq"),
+    "irdma": ("post_send", "post_recv", "poll_cq"),
+}
 
 
 def _complaints(t: Context, command: list[str]) -> str:
@@ -31,7 +33,8 @@ def _make_folder(t: Context, source: Path, kernel: kernels.Kernel, *options: str
 @cases(_KERNELS)
 def sparse_and_w1(t: Context, name: str) -> None:
     kernel = kernels.get(name)
-    options = ("W=1", "C=2", f"CHECK={tools.newer_program('sparse')}")
+    # Debian's 7.3 headers lack the script with which Kbuild vets sparse, so C=2 alone is dropped.
+    options = ("W=1", "C=2", "KBUILD_CHECKSRC=2", f"CHECK={tools.newer_program('sparse')}")
 
     found = _complaints(t, _make_folder(t, _PLANTED, kernel, *options))
     t.check("sparse finds a planted byte-order fault", "restricted __le32" in found, found)
@@ -61,6 +64,6 @@ def fast_path(t: Context, name: str) -> None:
         t.check(f"finds {function}", fault in found, found)
 
     ours = _disassemble(t, sorted(builds.modules(kernel).glob("updates/*.ko")))
-    for function in (f"{driver}_{verb}" for driver in _DRIVERS for verb in _FAST_VERBS):
+    for function in (f"{driver}_{verb}" for driver, verbs in _FAST_VERBS.items() for verb in verbs):
         found = "\n".join(ours.slow_instructions(function))
         t.check(f"{function} has no division or indirect call", not found, found)

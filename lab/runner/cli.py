@@ -50,7 +50,7 @@ def _results_folder(args: argparse.Namespace) -> Path:
     """Named by all that decides a result, so that a soak resumes only on the same code."""
     sources = cache.Snapshot(cache.CHECKOUT, ["."])
     sources.files = {name: file for name, file in sources.files.items() if not name.endswith(".md")}
-    key = cache.digest(sources.key(), root.get().folder.name, args.driver)
+    key = cache.digest(sources.key(), root.get().folder.name, args.driver, str(cache.CHECKOUT))
     return cache.entry("results", key, lambda _: None)
 
 

@@ -5,6 +5,7 @@ import itertools
 
 FEATURES = {
     "bcm57508": {"atomics", "srq", "roce-v1"},
+    "e810": {"multicast", "dcb"},
 }
 CARDS = tuple(FEATURES)
 KERNELS = ("latest", "lts")

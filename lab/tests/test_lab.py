@@ -61,7 +61,7 @@ def time_out(t):
 @cases()
 def refusals(t):
     for options, message in (
-        ("--nic e810", "no model of e810 yet"),
+        ("--nic skyhawk", "no model of skyhawk yet"),
         ("--nic bogus", "unknown NIC"),
         ("--peer skyhawk:ours", "no model of skyhawk yet"),
         ("--peer bcm57508:bogus", "NIC:DRIVER"),
@@ -111,7 +111,7 @@ def notices(t, kernel, fault):
 def notices_leak(t, kernel):
     leak = f"insmod {fault_module(t, kernel)} kind=leak"
     script = f"{leak} && lab/tests/guest/scan-for-leaks"
-    expect_failure(t, "kmemleak", [*NO_CARD, "--kernel", kernel], script, 1, "fault_init")
+    expect_failure(t, "kmemleak", [*NO_CARD, "--kernel", kernel], script, 1, "[fault]")
 
 
 @cases(soak=[""])

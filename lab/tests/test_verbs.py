@@ -3,7 +3,7 @@
 
 from lab.runner import cases
 
-from .cards import CARDS, KERNELS, each, guest, possible
+from .cards import CARDS, KERNELS, each, guest, having, possible
 
 PROGRAMS = [
     "rping -C 10 -V",
@@ -29,7 +29,7 @@ def stock_programs(t, nic, kernel):
     t.boot([*guest(nic, kernel), "--peer", f"{nic}:{t.driver}"], possible(nic, checks))
 
 
-@cases(each(CARDS, KERNELS))
+@cases(["bcm57508 latest", "e810 lts"], soak=each(CARDS, KERNELS))
 def one_port(t, nic, kernel):
     names = ["atomics", "4k-pages", "2m-pages", "1g-pages", "dma-buf", "cq-resize", "comp-vector"]
     names += ["access-event", "srq-limit-event", "port-events", "active-mtu", "path-mtu"]
@@ -37,6 +37,11 @@ def one_port(t, nic, kernel):
     one_huge_page = ["--memory", "4096", "--append", "hugepagesz=1G hugepages=1"]
     checks = [atomics_on, *(f"verbs {name}" for name in names), "same-names"]
     t.boot([*guest(nic, kernel), *one_huge_page], possible(nic, checks))
+
+
+@cases(["e810 latest"], soak=each(having("multicast"), KERNELS))
+def multicast(t, nic, kernel):
+    t.boot([*guest(nic, kernel), "--peer", "rxe"], ["mckey-exchange", "verbs multicast"])
 
 
 def rdma_core_verdicts(t, options, prefixes):

@@ -18,6 +18,12 @@ static const struct {
 	{ "port-events", check_port_events },
 	{ "active-mtu", check_active_mtu },
 	{ "path-mtu", check_path_mtu },
+	{ "multicast", check_multicast },
+	{ "send-to-group", send_to_group },
+	{ "address-handles", check_address_handles },
+	{ "multicast", check_multicast },
+	{ "full-group", check_full_group },
+	{ "granted-depths", check_granted_depths },
 };
 
 int main(int argc, char **argv)

@@ -17,6 +17,14 @@ void rig_shell(const char *command)
 	rig_expect(!system(command), command, __FILE__, __LINE__);
 }
 
+int rig_gid_index(void)
+{
+	const char *index = getenv("LAB_GID");
+
+	expect(index);
+	return atoi(index);
+}
+
 void rig_open(struct rig *rig)
 {
 	struct ibv_device **devices = ibv_get_device_list(NULL);
@@ -69,7 +77,6 @@ struct ibv_qp *rig_create_qp(struct rig *rig)
 
 int rig_ready_to_receive(struct rig *rig, struct ibv_qp *qp, uint32_t far_qpn, int path_mtu)
 {
-	const char *gid_index = getenv("LAB_GID");
 	struct ibv_qp_attr attr = {
 		.qp_state = IBV_QPS_RTR,
 		.path_mtu = path_mtu,
@@ -80,8 +87,7 @@ int rig_ready_to_receive(struct rig *rig, struct ibv_qp *qp, uint32_t far_qpn, i
 	};
 	struct ibv_global_route *route = &attr.ah_attr.grh;
 
-	expect(gid_index);
-	route->sgid_index = atoi(gid_index);
+	route->sgid_index = rig_gid_index();
 	expect(!ibv_query_gid(rig->device, RIG_PORT, route->sgid_index, &route->dgid));
 	return ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU |
 			     IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |

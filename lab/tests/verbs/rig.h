@@ -37,6 +37,7 @@ struct rig {
 void rig_expect(bool holds, const char *text, const char *file, int line);
 void rig_shell(const char *command);
 
+int rig_gid_index(void);
 void rig_open(struct rig *rig);
 struct ibv_mr *rig_register(struct rig *rig, size_t bytes);
 struct ibv_qp *rig_create_qp(struct rig *rig);
@@ -63,5 +64,11 @@ void check_srq_limit_event(struct rig *rig);
 void check_port_events(struct rig *rig);
 void check_active_mtu(struct rig *rig);
 void check_path_mtu(struct rig *rig);
+void check_address_handles(struct rig *rig);
+void check_multicast(struct rig *rig);
+void check_full_group(struct rig *rig);
+void check_granted_depths(struct rig *rig);
+void check_multicast(struct rig *rig);
+void send_to_group(struct rig *rig);
 
 #endif
