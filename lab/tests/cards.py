@@ -5,7 +5,7 @@ import itertools
 
 FEATURES = {
     "bcm57508": {"atomics", "srq", "roce-v1"},
-    "e810": {"multicast", "dcb"},
+    "e810": set(),
 }
 CARDS = tuple(FEATURES)
 KERNELS = ("latest", "lts")

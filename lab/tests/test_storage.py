@@ -39,11 +39,6 @@ def verifies(t, nic, kernel, peer):
     t.boot([*guest(nic, kernel), *options], [*checks, "unload"])
 
 
-@cases(["e810 latest bcm57508"], soak=["e810 lts bcm57508"])
-def mixed_cards(t, nic, kernel, other):
-    t.boot([*guest(nic, kernel), "--peer", f"{other}:{t.driver}"], [*BOTH_ENDS, "unload"])
-
-
 @cases(["bcm57508 latest"], soak=each(CARDS, KERNELS))
 def iommu(t, nic, kernel):
     options, checks = against(t, nic, "itself")

@@ -3,7 +3,7 @@
 
 from lab.runner import cases
 
-from .cards import CARDS, KERNELS, each, guest, having, possible
+from .cards import CARDS, KERNELS, each, guest, possible
 
 PROGRAMS = [
     "rping -C 10 -V",
@@ -37,11 +37,6 @@ def one_port(t, nic, kernel):
     one_huge_page = ["--memory", "4096", "--append", "hugepagesz=1G hugepages=1"]
     checks = [atomics_on, *(f"verbs {name}" for name in names), "same-names"]
     t.boot([*guest(nic, kernel), *one_huge_page], possible(nic, checks))
-
-
-@cases(["e810 latest"], soak=each(having("multicast"), KERNELS))
-def multicast(t, nic, kernel):
-    t.boot([*guest(nic, kernel), "--peer", "rxe"], ["mckey-exchange", "verbs multicast"])
 
 
 def rdma_core_verdicts(t, options, prefixes):

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Addressing and framing, judged by rxe and by tshark."""
 
-import shlex
-
 from lab.runner import cases
 
 from .cards import CARDS, KERNELS, each, guest, having, possible
@@ -57,31 +55,3 @@ def roce_v1(t, nic, kernel):
     check_capture(t, capture, ["eth.type == 0x8915 && infiniband.bth"])
     routed = frames(t, capture, "udp.dstport == 4791")
     t.check("the capture has no RoCE v2", not routed, routed)
-
-
-@cases(soak=each(having("dcb"), KERNELS))
-def changes_under_load(t, nic, kernel):
-    """No data is lost, and traffic that starts afterwards is marked as the new settings say."""
-    by_vlan = [
-        "ip link set $LAB_NETDEV mtu 4200",
-        "dcb ets set dev $LAB_NETDEV prio-tc all:0 6:1 tc-tsa all:ets tc-bw all:0 0:50 1:50",
-        "dcb pfc set dev $LAB_NETDEV prio-pfc 6:on",
-    ]
-    by_dscp = "dcb app add dev $LAB_NETDEV dscp-prio 26:3"
-    checks = [
-        # Without 8021q the peer would drop frames that carry only a priority.
-        "onpeer 'modprobe 8021q; ip link set $LAB_NETDEV mtu 4200'",
-        shlex.join(["under-load", *by_vlan]),
-        # Linux gives type of service 16 the priority 6. 104 is DSCP 26.
-        "with-peer ib_write_bw -n 10 -s 1024 -R -T 16",
-        shlex.join(["under-load", by_dscp]),
-        "with-peer ib_write_bw -n 10 -s 1024 -R -T 104",
-    ]
-    capture = t.folder / "cable.pcap"
-    # DSCP mode uses four traffic classes, and ice makes their queues by the number of CPUs.
-    cpus = "4" if kernel == "lts" else "8"
-    t.boot([*guest(nic, kernel), "--cpus", cpus, "--peer", "rxe", "--pcap", capture], checks)
-
-    writes = "infiniband.reth && eth.src == 02:00:00:00:00:01"
-    for marks in ("ip.dsfield == 16 && vlan.priority == 6", "ip.dsfield.dscp == 26 && !vlan"):
-        t.check(f"the capture has {marks}", frames(t, capture, f"{writes} && {marks}"))

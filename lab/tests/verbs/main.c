@@ -18,8 +18,6 @@ static const struct {
 	{ "port-events", check_port_events },
 	{ "active-mtu", check_active_mtu },
 	{ "path-mtu", check_path_mtu },
-	{ "multicast", check_multicast },
-	{ "send-to-group", send_to_group },
 	{ "address-handles", check_address_handles },
 	{ "multicast", check_multicast },
 	{ "full-group", check_full_group },

@@ -68,7 +68,5 @@ void check_address_handles(struct rig *rig);
 void check_multicast(struct rig *rig);
 void check_full_group(struct rig *rig);
 void check_granted_depths(struct rig *rig);
-void check_multicast(struct rig *rig);
-void send_to_group(struct rig *rig);
 
 #endif
