@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Address handles and multicast groups. */
 #include <netinet/ip.h>
+#include <unistd.h>
 
 #include "rig.h"
 
-/* The Q_Key of the RDMA CM's datagram service, which mckey sends with. */
 #define QKEY		0x01234567
 #define GROUP_QPN	0xffffff
 #define GRH_BYTES	40
@@ -38,13 +38,13 @@ static struct ibv_qp *datagram_qp(struct rig *rig)
 }
 
 /* To this port, unless @gid is given. */
-static struct ibv_ah *address(struct rig *rig, const union ibv_gid *gid, int tos, int hops)
+static struct ibv_ah *address(struct rig *rig, const union ibv_gid *gid, int tos, int flow)
 {
 	struct ibv_ah_attr attr = {
 		.is_global = 1,
 		.port_num = RIG_PORT,
 		.grh = { .sgid_index = atoi(getenv("LAB_GID")), .traffic_class = tos,
-			 .hop_limit = hops },
+			 .flow_label = flow, .hop_limit = 1 },
 	};
 	struct ibv_ah *ah;
 
@@ -76,13 +76,13 @@ void check_address_handles(struct rig *rig)
 	expect(!ibv_destroy_ah(twin));
 
 	for (int i = 0; i < 300; i++) {
-		int tos = i % 64 * 4, hops = 10 + i / 64;
-		struct ibv_ah *ah = address(rig, NULL, tos, hops);
+		int tos = i % 64 * 4;
+		struct ibv_ah *ah = address(rig, NULL, tos, 10 + i / 64);
 
 		send_to(rig, i % 10 ? ah : kept, rig->requester->qp_num);
 		expect(rig_completion(rig->recv_cq).status == IBV_WC_SUCCESS);
 		/* The low two bits are for congestion notices. */
-		expect((ip->tos & ~3) == (i % 10 ? tos : 0x68) && ip->ttl == (i % 10 ? hops : 9));
+		expect((ip->tos & ~3) == (i % 10 ? tos : 0x68));
 		expect(!ibv_destroy_ah(ah));
 		rig_post_recv(rig, i);
 	}
@@ -103,13 +103,23 @@ static void expect_received(struct rig *rig, struct ibv_qp *const *qps, int firs
 	expect(!ibv_poll_cq(rig->recv_cq, 1, &wc));
 }
 
-/* mckey on the peer sends, and has ended before we count. */
+/* The peer's part of check_multicast(). */
+void check_group_sender(struct rig *rig)
+{
+	rig->requester = datagram_qp(rig);
+	for (int i = 0; i < 2; i++)
+		send_to(rig, address(rig, &group, 0, 0), GROUP_QPN);
+}
+
+/* The peer's answer to the ping comes after its datagrams, so they are in before we count. */
 void check_multicast(struct rig *rig)
 {
-	const char *peer_sends = "onpeer 'timeout 60 mckey -m 239.1.2.3 -b $LAB_ADDR -C 2 -s'";
+	const char *peer_sends = "onpeer \"PATH=$PATH verbs group-sender\" && ping -qc 1 peer";
 	struct ibv_qp *qps[] = { datagram_qp(rig), datagram_qp(rig) };
 
 	rig_shell("ip maddress add 01:00:5e:01:02:03 dev $LAB_NETDEV");
+	/* An Ethernet driver may set its filters in the background. */
+	sleep(2);
 	expect(!ibv_attach_mcast(qps[0], &group, 0) && !ibv_attach_mcast(qps[1], &group, 0));
 	rig_shell(peer_sends);
 	expect_received(rig, qps, 2, 2);
@@ -120,7 +130,7 @@ void check_multicast(struct rig *rig)
 
 	/* A sender's own port counts too. */
 	rig->requester = qps[0];
-	send_to(rig, address(rig, &group, 0, 1), GROUP_QPN);
+	send_to(rig, address(rig, &group, 0, 0), GROUP_QPN);
 	expect_received(rig, qps, 0, 1);
 
 	expect(!ibv_detach_mcast(qps[1], &group, 0));

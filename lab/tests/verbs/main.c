@@ -19,6 +19,7 @@ static const struct {
 	{ "active-mtu", check_active_mtu },
 	{ "path-mtu", check_path_mtu },
 	{ "address-handles", check_address_handles },
+	{ "group-sender", check_group_sender },
 	{ "multicast", check_multicast },
 	{ "full-group", check_full_group },
 	{ "granted-depths", check_granted_depths },

@@ -65,6 +65,7 @@ void check_port_events(struct rig *rig);
 void check_active_mtu(struct rig *rig);
 void check_path_mtu(struct rig *rig);
 void check_address_handles(struct rig *rig);
+void check_group_sender(struct rig *rig);
 void check_multicast(struct rig *rig);
 void check_full_group(struct rig *rig);
 void check_granted_depths(struct rig *rig);
