@@ -152,6 +152,30 @@ static void connections(struct fixture *f)
 	msleep(200);		/* the CM frees its address handles later */
 }
 
+static void ignore_completion(struct ib_cq *cq, struct ib_wc *wc)
+{
+}
+
+/* ib_drain_qp() of an idle storage queue. The host can only add time, so the least counts. */
+static void drain_time(struct fixture *f)
+{
+	static struct ib_cqe cqe = { .done = ignore_completion };
+	struct shape shape = { .cap = nvme_queue, .cq = new_managed_cq(f, IB_POLL_SOFTIRQ) };
+	const struct shape usual = {};
+	u64 least = U64_MAX;
+
+	for (u32 round = 0; round < job_argument && connect_ends(f, shape, usual); round++) {
+		u64 start;
+
+		for (int i = 0; i < 128; i++)
+			post_receive(f, &f->a, (uintptr_t)&cqe, 0, 16);
+		start = ktime_get_ns();
+		ib_drain_qp(f->a.qp);
+		least = min(least, ktime_get_ns() - start);
+	}
+	seq_printf(f->out, "microseconds %llu %ld\n", least, NSEC_PER_USEC);
+}
+
 /* A burst of interrupts for a CQ on the completion vector that the argument names. */
 static void interrupts(struct fixture *f)
 {
@@ -171,6 +195,7 @@ static void interrupts(struct fixture *f)
 const struct job object_measures[] = {
 	{ "memory", memory },
 	{ "connections", connections },
+	{ "drain", drain_time },
 	{ "interrupts", interrupts },
 	{}
 };
