@@ -10,7 +10,8 @@ static struct kmem_cache *irdma_mr_cache;
 
 int irdma_mrs_init(void)
 {
-	irdma_mr_cache = KMEM_CACHE(irdma_mr, 0);
+	/* ib_core copies the keys to a process straight from the region. */
+	irdma_mr_cache = KMEM_CACHE_USERCOPY(irdma_mr, 0, ib);
 	return irdma_mr_cache ? 0 : -ENOMEM;
 }
 
