@@ -21,6 +21,23 @@ def demo(t, nic, kernel):
         t.check(f"shows {wanted}", wanted in output, output)
 
 
+@cases()
+def uninstall_spares_checkouts(t):
+    prepare = (
+        "mkdir -p /usr/src/auxrdma-8 /usr/src/auxrdma-9/scripts && cd /usr/src && "
+        "touch auxrdma-8/dkms.conf auxrdma-9/dkms.conf auxrdma-9/scripts/install"
+    )
+    t.boot(
+        ["--nic", "none"],
+        [
+            prepare,
+            "make -s -C $LAB_CHECKOUT uninstall",
+            "test ! -e /usr/src/auxrdma-8",
+            "test -e /usr/src/auxrdma-9/dkms.conf",
+        ],
+    )
+
+
 def btf_section(t, elf):
     dump = t.folder / "section"
     t.tool("objcopy", f"--dump-section=.BTF={dump}", elf, "/dev/null")
