@@ -44,14 +44,28 @@ int auxrdma_cq_init(struct auxrdma_cq *cq, const struct ib_cq_init_attr *attr)
 }
 EXPORT_SYMBOL_GPL(auxrdma_cq_init);
 
+/*
+ * Ends the calls of the completion handler. ib_free_cq() needs that before it
+ * cancels the polling that the handler starts.
+ */
+int auxrdma_cq_silence(struct ib_cq *ibcq)
+{
+	WRITE_ONCE(ibcq->comp_handler, NULL);
+	/* Pairs with the increment in auxrdma_cq_claim(): a call is counted or finds no handler. */
+	smp_mb();
+	/* Pairs with the decrement in auxrdma_cq_notify(), its last touch of the CQ. */
+	while (atomic_read_acquire(&auxrdma_cq(ibcq)->calls))
+		fsleep(20);
+	return 0;
+}
+EXPORT_SYMBOL_GPL(auxrdma_cq_silence);
+
 /* Waits for the consumer's handlers. The driver's event queues must have let go of @cq. */
 void auxrdma_cq_destroy(struct auxrdma_cq *cq)
 {
 	auxrdma_async_stop(&cq->async);
 	cancel_work_sync(&cq->wake_work);
-	/* Pairs with the decrement in auxrdma_cq_notify(), its last touch of the CQ. */
-	while (atomic_read_acquire(&cq->calls))
-		fsleep(20);
+	auxrdma_cq_silence(&cq->ib);
 	xa_destroy(&cq->queues);
 }
 EXPORT_SYMBOL_GPL(auxrdma_cq_destroy);

@@ -36,6 +36,7 @@ static inline struct auxrdma_cq *auxrdma_cq(struct ib_cq *cq)
 }
 
 int auxrdma_cq_init(struct auxrdma_cq *cq, const struct ib_cq_init_attr *attr);
+int auxrdma_cq_silence(struct ib_cq *ibcq);
 void auxrdma_cq_destroy(struct auxrdma_cq *cq);
 
 struct auxrdma_wq *auxrdma_cq_lookup(struct auxrdma_cq *cq, u64 handle, enum auxrdma_side side);
@@ -86,8 +87,10 @@ static inline bool auxrdma_cq_claim(struct auxrdma_cq *cq)
 static inline void auxrdma_cq_notify(struct auxrdma_cq *cq)
 {
 	do {
-		if (cq->ib.comp_handler)
-			cq->ib.comp_handler(&cq->ib, cq->ib.cq_context);
+		ib_comp_handler handler = READ_ONCE(cq->ib.comp_handler);
+
+		if (handler)
+			handler(&cq->ib, cq->ib.cq_context);
 	} while (atomic_dec_return(&cq->calls));
 }
 

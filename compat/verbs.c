@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The verbs whose names or prototypes differ between kernels. */
+#include "common/cq.h"
 #include "common/user.h"
 
 #ifdef HAVE_MR_DMA_HANDLE
@@ -41,6 +42,9 @@ static int compat_resize_cq(struct ib_cq *cq, int cqe, struct ib_udata *udata)
 const struct ib_device_ops auxrdma_compat_ops = {
 	.reg_user_mr = compat_reg_user_mr,
 	.reg_user_mr_dmabuf = compat_reg_dmabuf_mr,
+#ifdef HAVE_PRE_DESTROY_CQ
+	.pre_destroy_cq = auxrdma_cq_silence,
+#endif
 #ifdef HAVE_RESIZE_USER_CQ
 	.resize_user_cq = compat_resize_user_cq,
 #else

@@ -236,6 +236,16 @@ static void handler_never_runs_twice_at_once(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rig->notifications, 2);
 }
 
+static void silenced_cq_calls_no_handler(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	auxrdma_cq_silence(&rig->cq.ib);
+	KUNIT_ASSERT_TRUE(test, auxrdma_cq_claim(&rig->cq));
+	auxrdma_cq_notify(&rig->cq);
+	KUNIT_EXPECT_EQ(test, rig->notifications, 0);
+}
+
 static void lookup_checks_the_whole_handle(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -277,6 +287,7 @@ static struct kunit_case qp_cases[] = {
 	KUNIT_CASE(flush_completes_each_request_once),
 	KUNIT_CASE(flush_wakes_only_an_armed_cq),
 	KUNIT_CASE(handler_never_runs_twice_at_once),
+	KUNIT_CASE(silenced_cq_calls_no_handler),
 	KUNIT_CASE(lookup_checks_the_whole_handle),
 	KUNIT_CASE(dead_device_stops_every_qp),
 	{}
