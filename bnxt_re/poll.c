@@ -273,11 +273,6 @@ int bnxt_re_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	u32 toggle;
 
 	guard(spinlock_irqsave)(&cq->base.lock);
-	/* Such a caller polls and then comes back, so arming now would be wasted. */
-	if (flags & IB_CQ_REPORT_MISSED_EVENTS &&
-	    (bnxt_re_peek(cq, &cq->tail) || auxrdma_cq_has_flush(&cq->base)))
-		return 1;
-
 	/* The card notifies at once if it has written beyond the index in the doorbell. */
 	auxrdma_cq_arm(&cq->base);
 	toggle = bnxt_re_db_toggle(READ_ONCE(cq->toggle));
@@ -285,7 +280,8 @@ int bnxt_re_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 		bnxt_re_ring_cq(cq, BNXT_RE_DB_CQ_ARM_SOLICITED, toggle);
 	else
 		bnxt_re_ring_cq(cq, BNXT_RE_DB_CQ_ARM, toggle);
-	return 0;
+	return flags & IB_CQ_REPORT_MISSED_EVENTS &&
+	       (bnxt_re_peek(cq, &cq->tail) || auxrdma_cq_has_flush(&cq->base));
 }
 
 /* No queue has handle 0, so polling passes over a scrubbed CQE. */

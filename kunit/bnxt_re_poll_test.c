@@ -123,6 +123,8 @@ static void flush_never_overtakes_the_card(struct kunit *test)
 	thor_set_state(thor, IB_QPS_ERR, 0);
 	KUNIT_EXPECT_EQ(test, bnxt_re_req_notify_cq(&thor->cq.base.ib, IB_CQ_NEXT_COMP |
 						    IB_CQ_REPORT_MISSED_EVENTS), 1);
+	/* A caller may ignore that hint, so the card is armed all the same. */
+	KUNIT_EXPECT_EQ(test, thor->doorbell >> 60, 6);
 	thor_write_cqe(thor, thor->qp.handle, 2, 0, TERMINAL);
 	expect(thor, 0, IB_WC_SUCCESS);
 	expect(thor, 1, IB_WC_SUCCESS);
