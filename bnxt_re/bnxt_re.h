@@ -101,8 +101,8 @@ struct bnxt_re_dev {
 	struct iidc_bnxt *parent;
 	void __iomem *doorbell;
 	struct bnxt_re_features has;
-	/* The card has lost its state, so it needs no command to let go of anything. */
-	bool was_reset;
+	/* Only a reset will make the card let go of anything, and bnxt_en sees to that. */
+	bool firmware_lost;
 
 	struct bnxt_re_cmdq cmdq;
 	/* The CREQ, then one NQ for each completion vector. */

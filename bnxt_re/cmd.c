@@ -49,10 +49,10 @@ static void bnxt_re_cmd_poll(struct auxrdma_cmdq *queue)
 	bnxt_re_eq_service(&bnxt_re_cmdq_dev(queue)->eqs[0], false);
 }
 
-/* Ends all use of the card. What it may still write is kept, unless it was reset. */
+/* Ends all use of the card. What it may still write is kept until it has been reset. */
 void bnxt_re_fail(struct bnxt_re_dev *dev, const char *reason)
 {
-	WRITE_ONCE(dev->base.dma_unsafe, !READ_ONCE(dev->was_reset));
+	WRITE_ONCE(dev->base.dma_unsafe, true);
 	/* In this order, so that a command that fails finds the device dead. */
 	auxrdma_dev_fail(&dev->base, reason);
 	auxrdma_cmdq_kill(&dev->cmdq.queue);

@@ -243,7 +243,7 @@ int bnxt_re_counters_create(struct bnxt_re_dev *dev)
 
 void bnxt_re_counters_destroy(struct bnxt_re_dev *dev)
 {
-	if (READ_ONCE(dev->was_reset) || !iidc_bnxt_free_stats(dev->parent, dev->counters.id))
+	if (READ_ONCE(dev->firmware_lost) || !iidc_bnxt_free_stats(dev->parent, dev->counters.id))
 		auxrdma_dma_free(&dev->base, &dev->counters.block);
 	kfree(dev->counters.names);
 }

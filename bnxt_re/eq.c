@@ -268,7 +268,7 @@ void bnxt_re_eqs_destroy(struct bnxt_re_dev *dev, u32 keep)
 	}
 	for (eq = dev->eqs + keep; eq < end; eq++) {
 		xa_destroy(&eq->cqs);
-		if (READ_ONCE(dev->was_reset) || !iidc_bnxt_free_nq(dev->parent, eq->id))
+		if (READ_ONCE(dev->firmware_lost) || !iidc_bnxt_free_nq(dev->parent, eq->id))
 			bnxt_re_mem_free(dev, &eq->mem);
 	}
 }

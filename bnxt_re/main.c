@@ -285,8 +285,12 @@ static void bnxt_re_fatal(struct iidc_port *port)
 {
 	struct bnxt_re_dev *dev = port->client;
 
-	WRITE_ONCE(dev->was_reset, true);
-	bnxt_re_fail(dev, "firmware was reset");
+	WRITE_ONCE(dev->firmware_lost, true);
+	bnxt_re_fail(dev, "the card needs or has had a reset");
+}
+
+static void bnxt_re_reset_done(struct iidc_port *port)
+{
 	auxrdma_quarantine_end(port->pdev);
 }
 
@@ -296,6 +300,7 @@ static const struct iidc_port_ops bnxt_re_port_ops = {
 	.irq_stop = bnxt_re_irq_stop,
 	.irq_start = bnxt_re_irq_start,
 	.fatal = bnxt_re_fatal,
+	.reset_done = bnxt_re_reset_done,
 };
 
 static int __init bnxt_re_init(void)

@@ -17,32 +17,44 @@ struct iidc_bnxt_binding {
 	bool registered;
 	bool suspended;
 	bool added;
+
+	/* The port's vector_lock protects these two. */
+	bool awaits_reset;
+	/* A callback has said something newer than the vectors in the edev. */
+	bool vectors_reported;
 };
 
 static const struct iidc_port_ops *iidc_bnxt_ops;
 
-static void iidc_bnxt_take_vectors(struct iidc_port *port, const struct bnxt_msix_entry *entries)
+static void iidc_bnxt_take_vectors(struct iidc_bnxt *bnxt, const struct bnxt_msix_entry *entries)
 {
+	struct iidc_port *port = &bnxt->port;
 	u32 i;
 
 	lockdep_assert_held(&port->vector_lock);
+	port->nvectors = min_t(u32, bnxt->edev->ulp_tbl->msix_requested, IIDC_MAX_VECTORS);
 	for (i = 0; i < port->nvectors; i++)
 		port->vectors[i] = (struct iidc_vector){ entries[i].vector, entries[i].ring_idx };
 	port->vectors_valid = true;
 }
 
-static void iidc_bnxt_report_fatal(struct iidc_port *port)
+static void iidc_bnxt_report_fatal(struct iidc_bnxt_binding *binding)
 {
+	struct iidc_port *port = &binding->bnxt.port;
+
 	guard(mutex)(&port->vector_lock);
+	binding->awaits_reset = true;
 	if (port->client)
 		iidc_bnxt_ops->fatal(port);
 }
 
 static void iidc_bnxt_withdraw_vectors(void *handle)
 {
-	struct iidc_port *port = handle;
+	struct iidc_bnxt_binding *binding = handle;
+	struct iidc_port *port = &binding->bnxt.port;
 
 	guard(mutex)(&port->vector_lock);
+	binding->vectors_reported = true;
 	port->vectors_valid = false;
 	if (port->client)
 		iidc_bnxt_ops->irq_stop(port);
@@ -57,7 +69,8 @@ static void __maybe_unused iidc_bnxt_withdraw_vectors_or_reset(void *handle, boo
 
 static void iidc_bnxt_return_vectors(void *handle, struct bnxt_msix_entry *entries)
 {
-	struct iidc_port *port = handle;
+	struct iidc_bnxt_binding *binding = handle;
+	struct iidc_port *port = &binding->bnxt.port;
 
 	if (!entries) {
 		pci_err(port->pdev, "bnxt_en has no interrupts left for RDMA\n");
@@ -65,7 +78,8 @@ static void iidc_bnxt_return_vectors(void *handle, struct bnxt_msix_entry *entri
 	}
 
 	guard(mutex)(&port->vector_lock);
-	iidc_bnxt_take_vectors(port, entries);
+	binding->vectors_reported = true;
+	iidc_bnxt_take_vectors(&binding->bnxt, entries);
 	if (port->client)
 		iidc_bnxt_ops->irq_start(port);
 }
@@ -79,9 +93,10 @@ static struct bnxt_ulp_ops iidc_bnxt_ulp_ops = {
 	.ulp_irq_restart = iidc_bnxt_return_vectors,
 };
 
-/* The vectors in @bnxt's edev are fresh only after registering and in resume. */
-static void iidc_bnxt_read_edev(struct iidc_bnxt *bnxt)
+/* bnxt_en refreshes the edev's vectors only when we register and before it resumes us. */
+static void iidc_bnxt_read_edev(struct iidc_bnxt_binding *binding)
 {
+	struct iidc_bnxt *bnxt = &binding->bnxt;
 	struct bnxt_en_dev *edev = bnxt->edev;
 	struct iidc_port *port = &bnxt->port;
 
@@ -93,7 +108,8 @@ static void iidc_bnxt_read_edev(struct iidc_bnxt *bnxt)
 	bnxt->doorbell_offset = edev->msix_entries[0].db_offset;
 	port->registers = edev->bar0;
 	port->nvectors = min_t(u32, edev->ulp_tbl->msix_requested, IIDC_MAX_VECTORS);
-	iidc_bnxt_take_vectors(port, edev->msix_entries);
+	if (!binding->vectors_reported)
+		iidc_bnxt_take_vectors(bnxt, edev->msix_entries);
 }
 
 static int iidc_bnxt_add(struct iidc_bnxt_binding *binding)
@@ -104,7 +120,7 @@ static int iidc_bnxt_add(struct iidc_bnxt_binding *binding)
 	if (!binding->registered || binding->suspended || binding->added)
 		return 0;
 
-	iidc_bnxt_read_edev(&binding->bnxt);
+	iidc_bnxt_read_edev(binding);
 	err = iidc_bnxt_ops->add(&binding->bnxt.port);
 	binding->added = !err;
 	return err;
@@ -154,7 +170,7 @@ static int iidc_bnxt_probe(struct auxiliary_device *adev, const struct auxiliary
 	binding->bnxt.port.netdev = edev->net;
 	auxiliary_set_drvdata(adev, binding);
 
-	err = bnxt_register_dev(edev, &iidc_bnxt_ulp_ops, &binding->bnxt.port);
+	err = bnxt_register_dev(edev, &iidc_bnxt_ulp_ops, binding);
 	if (err)
 		return dev_err_probe(&adev->dev, err, "bnxt_en refused RDMA\n");
 
@@ -167,14 +183,21 @@ static int iidc_bnxt_probe(struct auxiliary_device *adev, const struct auxiliary
 	return err;
 }
 
+/* bnxt_en's state is as of its last suspend or resume. */
+static bool iidc_bnxt_is_broken(const struct iidc_bnxt *bnxt)
+{
+	return test_bit(IIDC_BNXT_STATE_FW_FATAL, &bnxt->edev->en_state) ||
+	       pci_channel_offline(bnxt->port.pdev);
+}
+
 /* bnxt_en itself calls this pair, for firmware resets and PCI errors as well as for sleep. */
 static int iidc_bnxt_suspend(struct auxiliary_device *adev, pm_message_t state)
 {
 	struct iidc_bnxt_binding *binding = auxiliary_get_drvdata(adev);
 
 	/* First, so that an add that waits for this firmware gives up the lock. */
-	if (test_bit(IIDC_BNXT_STATE_FW_FATAL, &binding->bnxt.edev->en_state))
-		iidc_bnxt_report_fatal(&binding->bnxt.port);
+	if (iidc_bnxt_is_broken(&binding->bnxt))
+		iidc_bnxt_report_fatal(binding);
 
 	guard(mutex)(&binding->lock);
 	binding->suspended = true;
@@ -185,8 +208,18 @@ static int iidc_bnxt_suspend(struct auxiliary_device *adev, pm_message_t state)
 static int iidc_bnxt_resume(struct auxiliary_device *adev)
 {
 	struct iidc_bnxt_binding *binding = auxiliary_get_drvdata(adev);
+	struct iidc_port *port = &binding->bnxt.port;
 
 	guard(mutex)(&binding->lock);
+	scoped_guard(mutex, &port->vector_lock) {
+		binding->vectors_reported = false;
+		/* A reset that was given up can end here too, with the card still broken. */
+		if (binding->awaits_reset && !binding->added &&
+		    !iidc_bnxt_is_broken(&binding->bnxt)) {
+			binding->awaits_reset = false;
+			iidc_bnxt_ops->reset_done(port);
+		}
+	}
 	binding->suspended = false;
 	return iidc_bnxt_add(binding);
 }

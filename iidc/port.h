@@ -53,8 +53,11 @@ struct iidc_port_ops {
 	/* From bnxt_en alone. These three run under vector_lock. */
 	void (*irq_stop)(struct iidc_port *port);
 	void (*irq_start)(struct iidc_port *port);
-	/* The card has lost its state and let go of all memory. */
+	/* Firmware takes no more commands. The card may still write to memory. */
 	void (*fatal)(struct iidc_port *port);
+
+	/* From bnxt_en alone, between remove and add: the card has let go of all memory. */
+	void (*reset_done)(struct iidc_port *port);
 };
 
 #endif
