@@ -49,6 +49,10 @@ def iommu(t, nic, kernel):
 @cases(["bcm57508 debug"], soak=each(CARDS, DEBUG_KERNELS))
 def checked_kernel(t, nic, kernel):
     options, checks = against(t, nic, "rxe")
+    # nvmet inverts its own locks if it runs a command before the CM has seen the connection
+    # complete, and later removes the port. That would turn lockdep off, so the port stays.
+    serve = "storage-serve nvme start && onpeer storage-verify nvme"
+    checks = [serve if check == "storage-check nvme server" else check for check in checks]
     verbs = [f"verbs {name}" for name in ("atomics", "4k-pages", "dma-buf", "cq-resize")]
     verbs += [f"verbs {name}" for name in ("access-event", "srq-limit-event", "port-events")]
     locks_watched = "grep -E 'debug_locks: +1' /proc/lockdep_stats"

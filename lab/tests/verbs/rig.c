@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <poll.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "rig.h"
@@ -41,10 +42,14 @@ void rig_open(struct rig *rig)
 	expect(rig->send_cq && rig->recv_cq);
 }
 
+/* In pages of its own, because 6.12's DMA debugging reports two regions that share one. */
 struct ibv_mr *rig_register(struct rig *rig, size_t bytes)
 {
-	struct ibv_mr *mr = ibv_reg_mr(rig->pd, calloc(1, bytes), bytes, RIG_ACCESS);
+	void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct ibv_mr *mr;
 
+	expect(pages != MAP_FAILED);
+	mr = ibv_reg_mr(rig->pd, pages, bytes, RIG_ACCESS);
 	expect(mr);
 	return mr;
 }
