@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from . import cache, root
-from .kernels import Kernel
+from .kernels import BOOTS_PACKED, Kernel
 
 # Modules on Debian's kernels, built into the debug ones.
 _MOUNT_MODULES = ("virtio_blk", "erofs", "overlay", "9pnet_virtio", "9p")
@@ -41,8 +41,7 @@ def _unpacked(kernel: Kernel) -> Path:
 
 
 def image(kernel: Kernel) -> Path:
-    # With KASAN, 6.12 does not survive PVH, the entry point of an unpacked kernel.
-    if kernel.name == "debug-lts":
+    if kernel.name in BOOTS_PACKED:
         return kernel.headers / "arch/x86/boot/bzImage"
     return _unpacked(kernel) / "vmlinux"
 

@@ -10,6 +10,8 @@ from .errors import LabError
 
 # Each name, and which of Debian's kernels it is or is built from.
 SERIES = {"latest": "latest", "lts": "lts", "debug": "latest", "debug-lts": "lts"}
+# With KASAN, 6.12 does not survive PVH, the entry point of an unpacked kernel.
+BOOTS_PACKED = {"debug-lts"}
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ def _debug(name: str, lab_root: root.Root) -> Kernel:
         source = lab_root.fact(f"{series}.source")
         cache.step(folder, lab_root.command(script, "configure", source, folder))
         check_survived(options, (folder / "build/.config").read_text())
-        cache.step(folder, lab_root.command(script, "build", folder))
+        image = "bzImage" if name in BOOTS_PACKED else "vmlinux"
+        cache.step(folder, lab_root.command(script, "build", folder, image))
 
     # The root is left out of the key: one more package in it must not cost a kernel build.
     key = cache.digest(

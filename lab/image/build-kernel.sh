@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# build-kernel.sh configure SOURCE_ARCHIVE FOLDER, then build-kernel.sh build FOLDER.
+# build-kernel.sh configure SOURCE_ARCHIVE FOLDER, then build-kernel.sh build FOLDER IMAGE.
 # Leaves the tree in FOLDER/build and the modules in FOLDER/lib/modules.
 set -eu
 
@@ -12,7 +12,7 @@ configure)
 	;;
 build)
 	cd "$2/build"
-	nice -n 19 make -j"$(nproc)" bzImage modules
+	nice -n 19 make -j"$(nproc)" "$3" modules
 	make INSTALL_MOD_PATH="$2" INSTALL_MOD_STRIP=1 modules_install
 	# External modules need neither the objects nor the other architectures.
 	find . \( -name '*.o' -o -name '*.a' -o -name '*.ko' -o -name '.*.cmd' -o -name '.tmp_*' \) \
