@@ -105,7 +105,7 @@ def _output_file(path: Path | None) -> Path | None:
 
 def _check_options(args: argparse.Namespace, nic: nics.Nic) -> None:
     refusals = {
-        "--lenient is for --nic skyhawk only": args.lenient,
+        "--lenient is for --nic skyhawk only": args.lenient and nic.name != "skyhawk",
         "--peer-cmd and --peer-kernel need --peer": (args.peer_cmd or args.peer_kernel)
         and not args.peer,
         "--icount has one CPU": args.icount and args.cpus not in (None, 1),
@@ -134,6 +134,7 @@ def _peer(args: argparse.Namespace, guest: Spec) -> Spec:
         linked=True,
         share=guest.share,
         iommu=guest.iommu and nic.modelled,
+        lenient=guest.lenient and nic.name == "skyhawk",
         sanitize=guest.sanitize,
         verbose=guest.verbose,
     )
@@ -149,6 +150,7 @@ def _specs(args: argparse.Namespace, script: str | None) -> list[Spec]:
         share=args.share and args.share.resolve(),
         icount=args.icount,
         iommu=args.iommu,
+        lenient=args.lenient,
         sanitize=args.sanitize or os.environ.get("AUXRDMA_SANITIZE") == "1",
         verbose=args.verbose,
         append=args.append,

@@ -126,6 +126,7 @@ class Guest:
             "seed": spec.seed,
         }
         argv = [w for name, v in options.items() if v is not None for w in (f"--{name}", str(v))]
+        argv += ["--lenient"] if spec.lenient else []
         strict = "UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1"
         process = self._spawn("model", root.get().command("env", strict, program, *argv))
         deadline = time.monotonic() + 60

@@ -19,11 +19,12 @@ class Nic:
 _NICS = [
     Nic("bcm57508", "bnxt_en", "bnxt_re", modelled=True),
     Nic("e810", "ice", "irdma", modelled=True),
+    Nic("skyhawk", "be2net", "ocrdma", modelled=True),
     Nic("rxe", "virtio_net", "rdma_rxe", modelled=False),
     Nic("siw", "virtio_net", "siw", modelled=False),
     Nic("none", "", "", modelled=False),
 ]
-_WITHOUT_MODEL = ("bcm57608", "bcm57414", "bcm57508-vf", "e810-iwarp", "skyhawk")
+_WITHOUT_MODEL = ("bcm57608", "bcm57414", "bcm57508-vf", "e810-iwarp")
 NAMES = ", ".join(nic.name for nic in _NICS)
 
 

@@ -20,6 +20,7 @@ class Spec:
     share: Path | None = None
     icount: bool = False
     iommu: bool = False
+    lenient: bool = False
     sanitize: bool = False
     verbose: bool = False
     append: str = ""

@@ -15,7 +15,7 @@
 #define EXIT_USAGE	2
 #define EXIT_BREACH	3
 
-enum { NIC, SOCKET, MAC, CONTROL, CABLE, CABLE_PEER, TRACE, PCAP, LOSS, SEED, OPTIONS };
+enum { NIC, SOCKET, MAC, CONTROL, CABLE, CABLE_PEER, TRACE, PCAP, LOSS, SEED, LENIENT, OPTIONS };
 
 static const struct option options[OPTIONS + 1] = {
 	{ "nic", required_argument, NULL, NIC },
@@ -28,15 +28,16 @@ static const struct option options[OPTIONS + 1] = {
 	{ "pcap", required_argument, NULL, PCAP },
 	{ "loss", required_argument, NULL, LOSS },
 	{ "seed", required_argument, NULL, SEED },
+	{ "lenient", no_argument, NULL, LENIENT },
 };
 
-static const struct nic_type *const nics[] = { &bcm57508, &e810 };
+static const struct nic_type *const nics[] = { &bcm57508, &e810, &skyhawk };
 
 static void explain(void)
 {
 	fputs("usage: nicmodel --nic NIC --socket PATH --mac MAC --control PATH\n", stderr);
 	fputs("         [--cable LOCAL_PATH --cable-peer REMOTE_PATH] [--trace FILE]\n", stderr);
-	fputs("         [--pcap FILE] [--loss PERCENT] [--seed N]\n", stderr);
+	fputs("         [--pcap FILE] [--loss PERCENT] [--seed N] [--lenient]\n", stderr);
 	exit(EXIT_USAGE);
 }
 
@@ -47,7 +48,7 @@ static void parse_options(int argc, char **argv, const char **values)
 	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
 		if (option >= OPTIONS)
 			explain();
-		values[option] = optarg;
+		values[option] = optarg ?: "";
 	}
 	if (optind < argc || !values[NIC] || !values[SOCKET] || !values[MAC] ||
 	    !values[CONTROL] || !values[CABLE] != !values[CABLE_PEER])
@@ -77,6 +78,8 @@ int main(int argc, char **argv)
 		errx(EXIT_USAGE, "--loss %s is not a percentage from 0 to 100", values[LOSS]);
 	if (!parse_number(values[SEED], ~0ull, &seed))
 		errx(EXIT_USAGE, "--seed %s is not a whole number", values[SEED]);
+	if (values[LENIENT] && !nic->lenient)
+		errx(EXIT_USAGE, "the model of %s has no lenient mode", nic->name);
 
 	cable_seed(seed);
 	if (values[TRACE]) {
@@ -87,6 +90,8 @@ int main(int argc, char **argv)
 	if (values[PCAP])
 		cable_capture(values[PCAP]);
 	pci_power_on(nic, mac.ether_addr_octet);
+	if (values[LENIENT])
+		*nic->lenient = true;
 	if (values[CABLE])
 		cable_plug(values[CABLE], values[CABLE_PEER], nic);
 	control_listen(values[CONTROL], nic);

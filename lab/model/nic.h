@@ -20,6 +20,10 @@ struct pci_identity {
 	u32 msix_offset;
 	const char *product;	/* these two go into the VPD */
 	const char *part_number;
+	struct {
+		u16 offset;
+		u32 value;
+	} constants[3];		/* the vendor's own words in configuration space */
 };
 
 /* "nicctl set NAME on|off" */
@@ -39,6 +43,7 @@ struct nic_type {
 	struct pci_identity pci;
 	const struct nic_switch *switches;	/* each list ends with a NULL name */
 	const struct nic_command *commands;
+	bool *lenient;		/* what --lenient sets, if the card has such a mode */
 
 	void (*power_on)(const u8 *mac);
 	void (*reset)(void);
@@ -53,5 +58,6 @@ struct nic_type {
 
 extern const struct nic_type bcm57508;
 extern const struct nic_type e810;
+extern const struct nic_type skyhawk;
 
 #endif

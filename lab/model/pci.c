@@ -59,6 +59,8 @@ static void define_header(const struct pci_identity *id)
 	define(PCI_SUBSYSTEM_ID, 2, id->device, 0);
 	define(PCI_CAPABILITY_LIST, 1, CAP_PM, 0);
 	define(PCI_INTERRUPT_LINE, 1, 0, 0xff);
+	for (size_t i = 0; i < ARRAY_SIZE(id->constants) && id->constants[i].offset; i++)
+		define(id->constants[i].offset, 4, id->constants[i].value, 0);
 }
 
 static void define_capabilities(const struct pci_identity *id, const u8 *mac)

@@ -61,9 +61,9 @@ def time_out(t):
 @cases()
 def refusals(t):
     for options, message in (
-        ("--nic skyhawk", "no model of skyhawk yet"),
+        ("--nic bcm57608", "no model of bcm57608 yet"),
         ("--nic bogus", "unknown NIC"),
-        ("--peer skyhawk:ours", "no model of skyhawk yet"),
+        ("--peer bcm57608:ours", "no model of bcm57608 yet"),
         ("--peer bcm57508:bogus", "NIC:DRIVER"),
         ("--peer-cmd true", "need --peer"),
         ("--lenient", "skyhawk only"),

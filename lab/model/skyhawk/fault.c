@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The faults and events that nicctl can inject. */
+#include "skyhawk.h"
+
+static const char *arm_fault(int argc, char **argv, bool drop)
+{
+	const struct command *command = sky_commands;
+	u64 countdown = 1;
+
+	if (argc < 1 || argc > 2 ||
+	    (argc == 2 && (!parse_number(argv[1], UINT32_MAX, &countdown) || !countdown)))
+		return "name a command, and at most a count from 1";
+	while (command->name && strcasecmp(command->name, argv[0]))
+		command++;
+	if (!command->name)
+		return "no such command: the counters list them";
+	sky_board.fault.command = command;
+	sky_board.fault.countdown = countdown;
+	sky_board.fault.drop = drop;
+	return NULL;
+}
+
+static const char *fail(int argc, char **argv)
+{
+	return arm_fault(argc, argv, false);
+}
+
+static const char *drop(int argc, char **argv)
+{
+	return arm_fault(argc, argv, true);
+}
+
+static void *named_object(const struct table *table, int argc, char **argv)
+{
+	u64 id;
+
+	return argc == 1 && parse_number(argv[0], UINT32_MAX, &id) ? table_get(table, id) : NULL;
+}
+
+static const char *qp_error(int argc, char **argv)
+{
+	struct qp *qp = named_object(&sky.qps, argc, argv);
+
+	if (!qp)
+		return "name a QP that exists";
+	sky_qp_notify(qp, EVENT_QP_FAULT);
+	roce_qp_set_state(&qp->roce, ROCE_ERROR);
+	sky_qp_fail(qp);
+	return NULL;
+}
+
+static const char *cq_error(int argc, char **argv)
+{
+	const struct cq *cq = named_object(&sky.cqs, argc, argv);
+
+	if (!cq || !cq->rdma)
+		return "name an RDMA CQ that exists";
+	sky_notify(CLASS_RDMA, EVENT_CQ_FAULT, 0, NOTICE_HAS_ID | cq->id);
+	return NULL;
+}
+
+static const char *set_pfc(int argc, char **argv)
+{
+	bool off = argc == 1 && !strcasecmp(argv[0], "off");
+	u64 priority = 0;
+
+	if (!off && (argc != 1 || !parse_number(argv[0], 7, &priority)))
+		return "say off, or a priority from 0 to 7";
+	sky_board.pfc = !off;
+	sky_board.priority = priority;
+	sky.avs.may_be_stale = true;
+	sky_notify(CLASS_PORT, PORT_PRIORITY_CHANGED, 0, 0);
+	return NULL;
+}
+
+const struct nic_command sky_faults[] = {
+	{ "fail", fail },
+	{ "drop", drop },
+	{ "qp-error", qp_error },
+	{ "cq-error", cq_error },
+	{ "pfc", set_pfc },
+	{}
+};
