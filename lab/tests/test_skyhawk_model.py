@@ -44,7 +44,8 @@ def skyhawk(kernel, *options):
 
 
 def spare_pd():
-    library = builds.program(CHECKOUT / "lab/tests/spare_objects.c", "-shared", "-fPIC")
+    flags = ("-shared", "-fPIC", "-Wl,--no-as-needed", "-libverbs")
+    library = builds.program(CHECKOUT / "lab/tests/spare_objects.c", *flags)
     return f"LD_PRELOAD={library}"
 
 
@@ -92,8 +93,8 @@ def with_rxe(t, kernel):
         f"{peer} ibv_ud_pingpong -n 20 -s 512",
         f"{peer} ib_write_lat -n 20; (({counter('push_writes')}))",
         f"{peer} ib_read_bw -n 20 -o 4",
+        f"{spare_pd()} verbs 4k-pages",
         f"{spare_pd()} python3 -c '{REGISTER_64M}'; (({counter('command_register_more')}))",
-        "storage-check nfs client",
         f"both add-networks; SERVER_ADDR=198.51.100.2 {peer} rping -C 3 -V",
         f"nicctl pfc 3; SERVER_ADDR=198.51.100.2 {peer} ibv_rc_pingpong -n 5; "
         "dmesg | grep 'service level 3'",
@@ -107,3 +108,25 @@ def strict_mode_refuses_intree(t, kernel):
     done = t.lab(skyhawk(kernel), "sh", "-c", command, must_succeed=False)
     for name, text in (("QP", r"QP \d+ has L3 type 2"), ("AV", "L3 type 2, but AV")):
         t.check(name, re.search(f"breach: l3-type: {text}", done.stderr), done.stderr)
+
+
+@cases(soak=["latest"])
+def intree_defects(t, kernel):
+    """The kernel reports these, so the run itself must fail."""
+    script = [
+        "PATH=$PATH:lab/tests/guest",
+        "storage-check nfs client && echo NFS passed",
+        f"SPARE_AH=1 {spare_pd()} timeout 10 with-peer ibv_ud_pingpong -n 1 -s 64",
+        "ibv_rc_pingpong -g $LAB_GID",
+    ]
+    trace = t.folder / "trace"
+    options = skyhawk(kernel, "--lenient", "--peer", "rxe", "--trace", trace)
+    done = t.lab(options, "bash", "-c", "; ".join(script), must_succeed=False)
+    wild_offset = re.search("offset_high=0x[^0]", trace.read_text())
+    t.check("NFS verifies, with wrong offsets", "NFS passed" in done.stdout and wild_offset)
+    for name, text in (
+        ("a QP cannot be drained", "failed to drain"),
+        ("a second address handle has no ID", "breach: l3-type: the card has no L3 type -1"),
+        ("a QP on a first PD names PD 0", "breach: unknown-object: there is no PD 0"),
+    ):
+        t.check(name, text in done.stderr, done.stderr)

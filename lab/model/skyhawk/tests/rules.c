@@ -256,6 +256,15 @@ static void transitions(void)
 	NO_BREACH();
 	nicctl("set lenient off");
 
+	qp = ready_qp(TYPE_RC);
+	in = transition(&qp, QP_SQD);
+	in.set |= SET_PEER;
+	REFUSED(SEND("QP_MODIFY", in), RULE_QP_ATTRIBUTES);
+	nicctl("set lenient on");
+	EXPECT(!SEND("QP_MODIFY", in));
+	NO_BREACH();
+	nicctl("set lenient off");
+
 	EXPECT(nicctl("pfc 3") && !WORDS("DCBX", 1));
 	ready_qp(TYPE_RC);
 	BREACH(RULE_PFC_TAG);
