@@ -13,8 +13,7 @@ from .test_kernel_verbs import CONSUMER, job, load
 LIBRARY = ". lab/guest/lib.sh"
 STATS = "/sys/kernel/debug/ocrdma/*"
 REGISTER_64M = (
-    "from pyverbs import device, mr, pd; "
-    'mr.MR(pd.PD(device.Context(name="ocrdma0")), 64 << 20, 1)'
+    'from pyverbs import device, mr, pd; mr.MR(pd.PD(device.Context(name="ocrdma0")), 64 << 20, 1)'
 )
 
 # Why the in-tree driver fails a kernel check on the lenient model.
