@@ -16,7 +16,8 @@ def _sources(suffixes: tuple[str, ...], interpreter: str | None = None) -> list[
     return [
         name
         for name, (data, _) in files.items()
-        if name.endswith(suffixes) or (interpreter and shebang.match(data))
+        if not name.startswith("compat/generated/")
+        and (name.endswith(suffixes) or (interpreter and shebang.match(data)))
     ]
 
 
