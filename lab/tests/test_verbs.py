@@ -39,8 +39,13 @@ def one_port(t, nic, kernel):
     t.boot([*guest(nic, kernel), *one_huge_page], possible(nic, checks))
 
 
-def rdma_core_verdicts(t, options, prefixes):
-    done = t.lab([*options, "--timeout", "1800"], "lab/tests/guest/rdma-core-tests", *prefixes)
+def rdma_core_verdicts(t, options, prefixes, expected_breach=None):
+    command = ("lab/tests/guest/rdma-core-tests", *prefixes)
+    done = t.lab([*options, "--timeout", "1800"], *command, must_succeed=not expected_breach)
+    if expected_breach and done.returncode:
+        breaches = [line for line in done.stderr.splitlines() if "model: breach: " in line]
+        only_those = breaches and all(expected_breach in line for line in breaches)
+        t.check("no other breach", bool(only_those), done.stderr)
     return {name: verdict for verdict, name in map(str.split, done.stdout.splitlines())}
 
 
@@ -49,7 +54,9 @@ def rdma_core(t, nic, kernel):
     """Each test that passes under the in-tree driver passes under ours."""
     ours = rdma_core_verdicts(t, guest(nic, kernel), ["test_"])
     rest = [f"{name}$" for name, verdict in ours.items() if verdict != "passed"]
-    intree = rdma_core_verdicts(t, [*guest(nic, kernel), "--driver", "intree"], rest)
+    # 7.3's in-tree bnxt_re asks for raw-packet QPs, which neither the model nor our driver has.
+    raw_qp = "capability: a QP of type 6" if (nic, kernel) == ("bcm57508", "latest") else None
+    intree = rdma_core_verdicts(t, [*guest(nic, kernel), "--driver", "intree"], rest, raw_qp)
     t.check("the in-tree driver ran all that did not pass", len(intree) == len(rest))
     t.check("a fair share pass", len(ours) - len(rest) >= 50)
     for name, verdict in ours.items():
