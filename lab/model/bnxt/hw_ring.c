@@ -122,9 +122,15 @@ void post_event(struct hw_ring *ring, const void *event)
 	signal_if_due(ring);
 }
 
+/* bnxt_en frees its rings before it stops NAPI, whose last poll may still ring for them. */
+static struct hw_ring *rung_ring(const struct doorbell *doorbell, enum ring_type type)
+{
+	return doorbell->l2 ? get_ring(doorbell->queue, type) : find_ring(doorbell->queue, type);
+}
+
 void nq_doorbell(const struct doorbell *doorbell)
 {
-	struct hw_ring *nq = find_ring(doorbell->queue, RING_NQ);
+	struct hw_ring *nq = rung_ring(doorbell, RING_NQ);
 
 	if (!nq || !doorbell_from(doorbell, KERNEL_PAGE))
 		return;
@@ -140,7 +146,7 @@ void nq_doorbell(const struct doorbell *doorbell)
 
 void completion_ring_doorbell(const struct doorbell *doorbell)
 {
-	struct hw_ring *ring = find_ring(doorbell->queue, RING_COMPLETION);
+	struct hw_ring *ring = rung_ring(doorbell, RING_COMPLETION);
 
 	if (!ring)
 		return;
