@@ -161,6 +161,7 @@ struct card {
 	u16 event_ring;
 	u16 rss_contexts;
 	struct table rings, stats, vnics, filters;
+	bool freed_l2_rings[MAX_RINGS];
 	struct hwrm_vnic_cfg vnic;	/* the default one, which receives everything */
 	u32 default_vnic;
 	u32 rx_mask;

@@ -88,6 +88,7 @@ enum hwrm_error hwrm_ring_free(const void *request, void *response)
 		card.creq = NULL;
 	if (ring->id == card.event_ring)
 		card.event_ring = HWRM_NO_RING;
+	card.freed_l2_rings[ring->id] = !ring->roce;
 	table_remove(&card.rings, ring->id);
 	return HWRM_OK;
 }
@@ -125,7 +126,12 @@ void post_event(struct hw_ring *ring, const void *event)
 /* bnxt_en frees its rings before it stops NAPI, whose last poll may still ring for them. */
 static struct hw_ring *rung_ring(const struct doorbell *doorbell, enum ring_type type)
 {
-	return doorbell->l2 ? get_ring(doorbell->queue, type) : find_ring(doorbell->queue, type);
+	u32 id = doorbell->queue;
+
+	if (doorbell->l2 && id < MAX_RINGS && card.freed_l2_rings[id] &&
+	    !table_get(&card.rings, id))
+		return NULL;
+	return find_ring(id, type);
 }
 
 void nq_doorbell(const struct doorbell *doorbell)
